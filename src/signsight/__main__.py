@@ -1,0 +1,3 @@
+from signsight.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Labelled pictures: one reader a layout, the track-wise split, the cache, drawn signs."""

@@ -1,0 +1,101 @@
+"""From what a user calls DATA to decoded, split pictures."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from signsight import images
+from signsight.datasets import cache, drawn, folders, gtsrb, split, udacity
+from signsight.datasets.dataset import SPLITS, Dataset, Item, Listing, Split
+from signsight.datasets.download import ARCHIVES, default_folder
+from signsight.datasets.tree import Tree, open_tree
+from signsight.errors import SignsightError, UsageError, first_few
+from signsight.files import PathLike
+from signsight.progress import console, progress_bar
+
+
+def load_dataset(data: PathLike, size: int, *, split_by: str = "track") -> Dataset:
+    """Read a folder, a zip, `gtsrb` or `drawn`, with every picture resized to `size` a side."""
+    dataset = _decode("drawn", drawn.listing(), size) if data == "drawn" else _read(data, size)
+    if dataset.unreadable:
+        reasons = first_few(f"{name} ({why})" for name, why in dataset.unreadable.items())
+        console.print(f"Left out as unreadable: {reasons}")
+    if split_by == "frame" and "train" in dataset.splits:
+        train, validation = split.by_frame(dataset.split("train"), dataset.split("validation"))
+        return replace(dataset, splits={**dataset.splits, "train": train, "validation": validation})
+    return dataset
+
+
+def _read(data: PathLike, size: int) -> Dataset:
+    root = Path(data).resolve()
+    source = str(root)
+    if isinstance(data, str) and data in ARCHIVES and not root.exists():
+        source, root = data, default_folder(data)
+        if not root.is_dir() or not any(root.iterdir()):
+            raise UsageError(f"{data} is not downloaded yet; run: signsight download {data}")
+    if not root.exists():
+        raise UsageError(f"no data set at {data}; give a folder, a zip, 'gtsrb' or 'drawn'")
+    with open_tree(root) as tree:
+        entry = cache.entry(source, size, tree.fingerprint)
+        if (dataset := cache.read(entry)) is None:
+            dataset = _decode(source, _recognise(tree), size)
+            # A file that could not be read this time may be readable the next.
+            if not dataset.unreadable:
+                cache.write(entry, dataset)
+    return dataset
+
+
+def _recognise(tree: Tree) -> Listing:
+    for layout in (udacity, gtsrb, folders):
+        listing: Listing | None = layout.read(tree)
+        if listing and len(listing.labels) > 1:
+            return listing
+    raise SignsightError(
+        f"{tree.root} holds no labelled pictures: expected GTSRB (its test pictures need "
+        "GT-final_test.csv), Udacity's pickles, or a folder for each of two or more classes"
+    )
+
+
+def _decode(source: str, listing: Listing, size: int) -> Dataset:
+    unreadable: dict[str, str] = {}
+    splits = {}
+    for name in SPLITS:
+        items = [item for item in listing.items if item.split == name]
+        splits[name] = _decode_split(items, size, f"Reading {name} pictures", unreadable)
+    if not splits["validation"]:
+        splits["train"], splits["validation"] = split.by_track(splits["train"])
+    if not any(splits.values()):
+        raise SignsightError(f"{source}: no picture could be read: {first_few(unreadable)}")
+    held = {name: pictures for name, pictures in splits.items() if pictures}
+    return Dataset(source, listing.layout, listing.labels, held, unreadable)
+
+
+def _decode_split(items: list[Item], size: int, title: str, unreadable: dict[str, str]) -> Split:
+    pictures = np.empty((len(items), size, size, 3), np.uint8)
+    kept, tracks, native_sizes = [], [], []
+    with progress_bar() as progress:
+        for item in progress.track(items, description=title):
+            try:
+                picture = images.load(item.read())
+            except SignsightError as error:
+                unreadable[item.name] = str(error)
+                continue
+            pictures[len(kept)] = pixels = images.resize(picture, size)
+            kept.append(item)
+            # With no track number, at least a picture and its copies stay together. The digest is
+            # of a fixed size's pixels, so that the split does not depend on the network.
+            tracks.append(item.track or _digest(pixels if size == 32 else images.resize(picture, 32)))
+            native_sizes.append(item.native_size or picture.size)
+    return Split(
+        pictures[: len(kept)],
+        np.array([item.class_id for item in kept], np.int64),
+        np.array(tracks, np.str_),
+        np.array([item.name for item in kept], np.str_),
+        np.array(native_sizes, np.int64).reshape(-1, 2),
+    )
+
+
+def _digest(pixels: images.Pixels) -> str:
+    return hashlib.sha256(pixels.data).hexdigest()[:16]

@@ -1,0 +1,34 @@
+"""Hold validation pictures out of a training split."""
+
+import hashlib
+import math
+
+import numpy as np
+
+from signsight.datasets.dataset import Split
+
+
+def by_track(train: Split) -> tuple[Split, Split]:
+    """Hold out a tenth of each class's tracks, rounded up, but never a class's only track.
+
+    The 30 frames of a track show one physical sign, so a track never straddles the split. The
+    choice follows from class and track numbers alone, not from a seed, the layout or file order.
+    """
+    held = np.zeros(len(train), bool)
+    for class_id in np.unique(train.class_ids):
+        members = train.class_ids == class_id
+        tracks, lengths = np.unique(train.tracks[members], return_counts=True)
+        # Tracks that lack frames come last, which gives GTSRB its well-known split sizes.
+        short = lengths < np.median(lengths)
+        lots = [hashlib.sha256(f"{class_id}/{track}".encode()).hexdigest() for track in tracks]
+        count = min(math.ceil(len(tracks) / 10), len(tracks) - 1)
+        held[members] = np.isin(train.tracks[members], tracks[np.lexsort((lots, short))[:count]])
+    return train.select(~held), train.select(held)
+
+
+def by_frame(train: Split, validation: Split) -> tuple[Split, Split]:
+    """Deal the pictures out again at random. This leaks tracks, and exists to measure that leak."""
+    held = validation.arrays()
+    both = Split(**{name: np.concatenate([a, held[name]]) for name, a in train.arrays().items()})
+    chosen = np.random.default_rng(0).permutation(len(both)) < len(validation)
+    return both.select(~chosen), both.select(chosen)

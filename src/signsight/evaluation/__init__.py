@@ -1,0 +1,1 @@
+"""Measuring a classifier: arrays in, results out."""

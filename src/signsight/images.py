@@ -1,0 +1,137 @@
+"""The one door for pictures: any source in, upright RGB out, and one way to resize it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from signsight.errors import SignsightError, needs_extra
+from signsight.files import PathLike, walk
+
+Pixels = NDArray[np.uint8]
+Source = PathLike | bytes | Image.Image | NDArray[Any]
+
+RESIZE_FILTER = "bilinear"
+MAX_PIXELS = 250_000_000
+# Pillow's own guard would refuse the photos of a 200-megapixel phone.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+# Naming the formats keeps out those that Pillow reads by running another program, such as EPS.
+_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "WEBP", "TIFF", "AVIF")
+_HEIC_BRANDS = (b"ftypheic", b"ftypheix")
+_SUFFIXES = (
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".ppm", ".pgm", ".pnm", ".bmp", ".gif", ".webp",
+    ".tif", ".tiff", ".avif", ".heic", ".heif",
+)  # fmt: skip
+_TOO_LARGE = f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+
+
+def is_picture(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
+
+
+def find_pictures(paths: Iterable[PathLike]) -> Iterator[str]:
+    """Each path itself or, for a folder, the pictures below it.
+
+    A folder with no picture stands for itself, so that loading it reports the failure.
+    """
+    for path in paths:
+        found = walk(path) if Path(path).is_dir() else ()
+        pictures = [entry.path for entry in found if is_picture(entry.name) and not entry.is_dir()]
+        yield from pictures or [os.fspath(path)]
+
+
+def load(source: Source, *, least_side: int | None = None) -> Image.Image:
+    """Turn a path, encoded bytes, a Pillow image or an array into an upright RGB picture.
+
+    With `least_side`, a large JPEG may come back smaller, down to that many pixels a side, which
+    is several times faster.
+    """
+    if isinstance(source, np.ndarray):
+        return _to_rgb(_from_array(source))
+    if not isinstance(source, str | os.PathLike | bytes | Image.Image):
+        kind = type(source).__name__
+        raise SignsightError(f"expected a path, bytes, a Pillow image or an array, not a {kind}")
+    try:
+        if isinstance(source, Image.Image):
+            return _to_rgb(ImageOps.exif_transpose(source))
+        encoded = nullcontext(BytesIO(source)) if isinstance(source, bytes) else _open(source)
+        with encoded as file:
+            return _to_rgb(_decode(file, least_side))
+    except UnidentifiedImageError:
+        raise SignsightError("not a picture in a format that signsight reads") from None
+    except Image.DecompressionBombError:
+        raise SignsightError(_TOO_LARGE) from None
+    except (OSError, SyntaxError, ValueError, EOFError) as error:  # Pillow raises all four.
+        reason = getattr(error, "strerror", None) or f"damaged picture: {error}"
+        raise SignsightError(reason) from None
+
+
+def resize(picture: Image.Image, side: int) -> Pixels:
+    """The whole picture as a network sees it: (side, side, 3)."""
+    return np.asarray(picture.resize((side, side), Image.Resampling[RESIZE_FILTER.upper()]))
+
+
+def _open(path: PathLike) -> IO[bytes]:
+    path = Path(path)
+    if path.is_dir():
+        raise SignsightError("a folder with no picture, where a picture was expected")
+    return path.open("rb")
+
+
+def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
+    header = file.read(12)
+    if not header:
+        raise SignsightError("the file is empty")
+    picture = Image.open(file, formats=_heic_formats() if header[4:] in _HEIC_BRANDS else _FORMATS)
+    if picture.width * picture.height > MAX_PIXELS:
+        raise SignsightError(_TOO_LARGE)
+    if least_side:
+        picture.draft(None, (least_side, least_side))
+    picture.load()
+    ImageOps.exif_transpose(picture, in_place=True)
+    return picture
+
+
+@cache
+def _heic_formats() -> tuple[str]:
+    with needs_extra("heic", "reading HEIC"):
+        import pillow_heif
+    pillow_heif.register_heif_opener()
+    return ("HEIF",)
+
+
+def _from_array(array: NDArray[Any]) -> Image.Image:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))):
+        raise SignsightError(
+            f"an array must be (height, width) or (height, width, 3 or 4), not {array.shape}"
+        )
+    if array.dtype == np.uint16:
+        array = (array >> 8).astype(np.uint8)
+    if array.dtype != np.uint8:
+        raise SignsightError(f"an array must be uint8 (0 to 255) or uint16, not {array.dtype}")
+    return Image.fromarray(array)
+
+
+def _to_rgb(picture: Image.Image) -> Image.Image:
+    if 0 in picture.size:
+        raise SignsightError("the picture has no pixels")
+    if picture.mode == "F":
+        raise SignsightError("floating-point pictures have no fixed range; save it with 8 bits")
+    if picture.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey at 255.
+        picture = _from_array(np.asarray(picture).clip(0, 65535).astype(np.uint16))
+    if picture.has_transparency_data:
+        # What lies under transparent pixels is arbitrary; viewers show white there.
+        paper = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(paper, picture.convert("RGBA"))
+    return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -1,0 +1,1 @@
+"""Using a model. Nothing here needs more than the plain install."""

@@ -1,0 +1,65 @@
+"""The model file: one ONNX graph, with all that is needed to use it in its metadata."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from signsight.catalog import Label
+from signsight.errors import SignsightError, UsageError
+from signsight.files import PathLike
+from signsight.images import RESIZE_FILTER
+
+FORMAT = 1
+METADATA_KEY = "signsight"
+MODEL_NAME = "model.onnx"
+INPUT_NAME = "pictures"
+OUTPUT_NAME = "probabilities"
+
+_SHIPPED = Path(__file__).parent / "shipped" / "classifier"
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    labels: tuple[Label, ...]
+    size: int
+    unknown_below: float
+    layout: str = "NHWC"
+    resize_filter: str = RESIZE_FILTER
+    crop_margin: float = 0.1
+    """The border around the sign that the model expects, on each side, as a share of the sign."""
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, "kind": "classifier", **asdict(self)})
+
+    @classmethod
+    def from_metadata(cls, metadata: dict[str, str], path: Path) -> Self:
+        try:
+            fields = json.loads(metadata[METADATA_KEY])
+            check_format(fields.pop("format"), FORMAT, path)
+            del fields["kind"]
+            return cls(labels=tuple(Label(**label) for label in fields.pop("labels")), **fields)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise SignsightError(f"{path} is not a signsight model: it has no labels") from None
+
+
+def check_format(found: int, newest: int, path: PathLike) -> None:
+    if found > newest:
+        raise SignsightError(
+            f"{path} has format {found} and this signsight reads up to {newest}; upgrade signsight"
+        )
+
+
+def resolve(run: PathLike) -> Path:
+    """The path that a user means by a run or a model: the word `shipped` is a name."""
+    return _SHIPPED if run == "shipped" else Path(run)
+
+
+def find_model(model: PathLike) -> Path:
+    """The ONNX file of `shipped`, of a run folder, or the file itself."""
+    path = resolve(model)
+    if not path.exists():
+        raise UsageError(f"no model at {model}; give a run folder, an .onnx file or 'shipped'")
+    if path.is_dir() and not (path / MODEL_NAME).is_file():
+        raise UsageError(f"{model} holds no {MODEL_NAME}; finish a stopped run with train --resume")
+    return path / MODEL_NAME if path.is_dir() else path

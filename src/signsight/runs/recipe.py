@@ -1,0 +1,189 @@
+"""The recipe: everything that decides a training run, except the data.
+
+Recipes that users stored rely on the defaults here, so a default never changes.
+"""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from signsight.errors import UsageError
+from signsight.files import PathLike, decode_text
+from signsight.recognition.model_file import check_format
+
+FORMAT = 1
+_BUILT_IN = Path(__file__).parent / "recipes"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Input(_Section):
+    size: int = Field(32, ge=16, le=512)
+    colour: Literal["rgb", "grey"] = "rgb"
+    normalisation: Literal[
+        "unit", "signed", "centred", "imagenet", "standardised", "log-standardised"
+    ] = "log-standardised"
+
+
+class Network(_Section):
+    name: Literal[
+        "compact", "lenet", "lenet-dropout", "lenet-multiscale", "alexnet", "googlenet", "timm"
+    ] = "compact"
+    width: float = Field(1, gt=0, le=16)
+    dropout: float = Field(0, ge=0, lt=1)
+    backbone: str = "resnet18.a1_in1k"
+    pretrained: bool = True
+    frozen: bool = False
+
+
+class Data(_Section):
+    split_by: Literal["track", "frame"] = "track"
+    balance: Share = 0
+    fill_to: int = Field(0, ge=0, le=100_000)
+    least_per_epoch: int = Field(0, ge=0, le=10_000_000)
+
+
+class Augmentation(_Section):
+    applies_to: Literal["all", "fill"] = "all"
+    mirror: Share = 0
+    rotation: float = Field(0, ge=0, le=180)
+    scale: Share = 0
+    stretch: Share = 0
+    shift: Share = 0
+    affine: float = Field(0, ge=0, le=0.2)
+    perspective: float = Field(0, ge=0, le=0.3)
+    inset: tuple[int, int] = (0, 0)
+    blur: Share = 0
+    shadow: Share = 0
+    tint: Share = 0
+    exposure: float = Field(0, ge=0, le=4)
+    brightness: Share = 0
+    full_range: Share = 0
+    occlusion: Share = 0
+
+
+class Optimiser(_Section):
+    name: Literal["sgd", "adam", "muon"] = "adam"
+    rate: float = Field(1e-3, gt=0)
+    filter_rate: float = Field(0.02, gt=0)
+    momentum: float = Field(0.9, ge=0, lt=1)
+    l2: Amount = 0
+    weight_decay: Amount = 0
+    label_smoothing: float = Field(0, ge=0, lt=1)
+
+
+class Schedule(_Section):
+    epochs: int = Field(10, ge=1)
+    batch_size: int = Field(128, ge=2)
+    warmup_steps: int = Field(0, ge=0)
+    decay: Literal["none", "linear", "cosine", "exponential"] = "none"
+    decay_per_epoch: float = Field(0.9, gt=0, le=1)
+    patience: int = Field(0, ge=0)
+    keep: Literal["best", "last"] = "best"
+
+
+class Export(_Section):
+    int8: bool = False
+    unknown_below: Share = 0.5
+
+
+class Recipe(_Section):
+    format: int = FORMAT
+    name: str = "custom"
+    seed: int = Field(0, ge=0, lt=2**32)
+    input: Input = Input()
+    network: Network = Network()
+    data: Data = Data()
+    augmentation: Augmentation = Augmentation()
+    optimiser: Optimiser = Optimiser()
+    schedule: Schedule = Schedule()
+    export: Export = Export()
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        low, high = self.augmentation.inset
+        if not -self.input.size < 4 * low <= 4 * high < self.input.size:
+            raise ValueError("augmentation.inset is [low, high], within a quarter of input.size")
+        if self.network.frozen and self.network.name != "timm":
+            raise ValueError('network.frozen needs a pretrained trunk: network.name = "timm"')
+        return self
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump())
+
+    def settings(self) -> dict[str, Any]:
+        """Every value under its dotted name, such as `optimiser.rate`."""
+        return _flatten(self.model_dump())
+
+    def override(self, settings: Mapping[str, Any]) -> "Recipe":
+        return _validate({**self.settings(), **settings})
+
+
+def built_in_recipes() -> list[str]:
+    return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
+
+
+def load_recipe(recipe: PathLike | Recipe) -> Recipe:
+    """A built-in recipe by its name, or a TOML file."""
+    if isinstance(recipe, Recipe):
+        return recipe
+    path = _BUILT_IN / f"{recipe}.toml" if recipe in built_in_recipes() else Path(recipe)
+    if not path.is_file():
+        raise UsageError(f"no recipe {recipe}; give a file or one of {', '.join(built_in_recipes())}")
+    try:
+        settings = _flatten(tomllib.loads(decode_text(path.read_bytes(), str(path))))
+        if isinstance(version := settings.get("format"), int):
+            check_format(version, FORMAT, path)
+        return _validate({"name": path.stem, **settings})
+    except (tomllib.TOMLDecodeError, UsageError) as error:
+        raise UsageError(f"{recipe}: {error}") from None
+
+
+def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
+    """`["optimiser.rate=0.01"]` as a mapping. Values are TOML, and words need no quotes."""
+    settings = {}
+    for assignment in assignments:
+        name, equals, value = map(str.strip, assignment.partition("="))
+        if not equals:
+            raise UsageError(f"a setting is written as section.name=value, not {assignment!r}")
+        try:
+            settings[name] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            settings[name] = value
+    return settings
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in table.items():
+        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def _validate(settings: Mapping[str, Any]) -> Recipe:
+    known = Recipe().settings()
+    table: dict[str, Any] = {}
+    for name, value in settings.items():
+        if name not in known:
+            close = [full for full in known if full.endswith(f".{name.rpartition('.')[2]}")]
+            close = close or difflib.get_close_matches(name, known, 1, cutoff=0.4)
+            hint = f"; did you mean {' or '.join(close)}?" if close else ""
+            raise UsageError(f"there is no setting {name!r}{hint}")
+        section, _, key = name.rpartition(".")
+        (table.setdefault(section, {}) if section else table)[key] = value
+    try:
+        return Recipe.model_validate(table)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = f"{'.'.join(map(str, first['loc']))} = {first['input']!r}: " if first["loc"] else ""
+        raise UsageError(where + first["msg"].removeprefix("Value error, ")) from None

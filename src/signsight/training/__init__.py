@@ -1,0 +1,1 @@
+"""Fitting networks: the only home of PyTorch."""

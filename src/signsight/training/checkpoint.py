@@ -1,0 +1,62 @@
+"""Store and restore all that a stopped run needs to go on as if it had never stopped."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+from torch import Tensor
+
+from signsight.errors import SignsightError, UsageError
+from signsight.files import replacing
+from signsight.runs.folder import Epoch
+from signsight.training.fitting import Fit
+
+
+def write_tensors(path: Path, tensors: dict[str, Tensor], **metadata: str) -> None:
+    plain = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    with replacing(path) as draft:
+        draft.write_bytes(safetensors.torch.save(plain, metadata or None))
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name).clone() for name in names}, file.metadata()
+    except (safetensors.SafetensorError, OSError) as error:
+        raise SignsightError(f"{path} cannot be read: {error}") from None
+
+
+def save_checkpoint(path: Path, fit: Fit) -> None:
+    tensors = {f"network/{name}": value for name, value in fit.network.state_dict().items()}
+    tensors |= {f"kept/{name}": value for name, value in fit.kept_weights.items()}
+    for name, parameter in fit.network.named_parameters():
+        for optimiser in fit.optimisers:
+            state = optimiser.state.get(parameter, {})
+            tensors |= {f"{name}/{key}": value for key, value in state.items() if value is not None}
+    history = json.dumps([asdict(epoch) for epoch in fit.history])
+    write_tensors(path, tensors, history=history, data_digest=fit.dataset.training_digest())
+
+
+def restore_checkpoint(path: Path, fit: Fit) -> None:
+    tensors, metadata = read_tensors(path)
+    if metadata["data_digest"] != fit.dataset.training_digest():
+        raise UsageError(f"the run in {path.parent} began on other pictures than these")
+
+    def under(owner: str) -> dict[str, Tensor]:
+        parts = ((*name.split("/"), value) for name, value in tensors.items())
+        return {key: value for prefix, key, value in parts if prefix == owner}
+
+    fit.network.load_state_dict(under("network"))
+    fit.kept_weights = under("kept")
+    fit.history = [Epoch(**epoch) for epoch in json.loads(metadata["history"])]
+    names = {parameter: name for name, parameter in fit.network.named_parameters()}
+    for optimiser in fit.optimisers:
+        for weight in (weight for group in optimiser.param_groups for weight in group["params"]):
+            # Fused kernels take for granted that the state lies in memory as its weight does.
+            optimiser.state[weight] = {
+                key: weight.detach().clone().copy_(value) if value.ndim else value.to(weight.device)
+                for key, value in under(names[weight]).items()
+            }

@@ -1,0 +1,87 @@
+"""Turn a trained network into the model file."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from signsight.files import replacing
+from signsight.images import Pixels
+from signsight.recognition.model_file import INPUT_NAME, METADATA_KEY, OUTPUT_NAME, ModelInfo
+
+
+class _Deployed(nn.Module):
+    def __init__(self, network: nn.Module, temperature: float) -> None:
+        super().__init__()
+        self.network, self.temperature = network, temperature
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        logits = self.network(pictures.permute(0, 3, 1, 2).float())
+        return (logits / self.temperature).softmax(1)
+
+
+def export_model(
+    network: nn.Module,
+    path: Path,
+    info: ModelInfo,
+    temperature: float,
+    int8_examples: Pixels | None = None,
+) -> None:
+    """With `int8_examples`, the convolutions are quantised to the ranges that those reach."""
+    graph = BytesIO()
+    # The tracing exporter takes a tenth of the newer one's time and embeds no source paths.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            _Deployed(network, temperature).eval(),
+            (torch.zeros(2, info.size, info.size, 3, dtype=torch.uint8),),
+            graph,  # type: ignore[arg-type]
+            input_names=[INPUT_NAME],
+            output_names=[OUTPUT_NAME],
+            dynamic_axes={INPUT_NAME: {0: "batch"}, OUTPUT_NAME: {0: "batch"}},
+            opset_version=17,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(graph.getvalue())
+    if int8_examples is not None:
+        model = _quantised(model, int8_examples)
+    onnx.helper.set_model_props(model, {METADATA_KEY: info.to_json()})
+    with replacing(path) as draft:
+        draft.write_bytes(model.SerializeToString())
+
+
+def _quantised(model: onnx.ModelProto, examples: Pixels) -> onnx.ModelProto:
+    from onnxruntime import quantization
+
+    class Examples:
+        def __init__(self) -> None:
+            self.batches: Iterator[dict[str, Pixels]] = (
+                {INPUT_NAME: examples[start : start + 64]} for start in range(0, len(examples), 64)
+            )
+
+        def get_next(self) -> dict[str, Pixels] | None:
+            return next(self.batches, None)
+
+    logging.disable(logging.WARNING)  # It advises on the root logger.
+    try:
+        with TemporaryDirectory() as folder:
+            source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+            onnx.save(model, source)
+            quantization.quantize_static(
+                source,
+                result,
+                Examples(),
+                op_types_to_quantize=["Conv", "MaxPool", "Relu"],
+                per_channel=True,
+                # Full-range weights overflow, and so change the answer, on x86 without VNNI.
+                reduce_range=True,
+                activation_type=quantization.QuantType.QUInt8,
+            )
+            return onnx.load(result)
+    finally:
+        logging.disable(logging.NOTSET)

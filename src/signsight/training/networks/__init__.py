@@ -1,0 +1,25 @@
+"""Networks by name. Each module's `build(recipe, channels, classes)` makes one."""
+
+from collections import OrderedDict
+from importlib import import_module
+
+import torch
+from torch import nn
+
+from signsight.errors import UsageError
+from signsight.runs.recipe import Recipe
+from signsight.training.networks.normalise import Normalise
+
+
+def build_network(recipe: Recipe, classes: int) -> nn.Sequential:
+    """(n, 3, size, size) RGB from 0 to 255 in, (n, classes) logits out."""
+    name = recipe.network.name
+    module = import_module(f"{__name__}.{name.replace('-', '_')}")
+    body = module.build(recipe, 1 if recipe.input.colour == "grey" else 3, classes)
+    network = nn.Sequential(OrderedDict(normalise=Normalise(recipe.input), body=body))
+    try:
+        with torch.no_grad():
+            network.eval()(torch.zeros(1, 3, recipe.input.size, recipe.input.size))
+    except (RuntimeError, AssertionError) as error:
+        raise UsageError(f"{name} cannot take input.size = {recipe.input.size}: {error}") from None
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

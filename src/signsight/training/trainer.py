@@ -1,0 +1,154 @@
+"""Train a recipe into a run folder."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from signsight.datasets.loading import load_dataset
+from signsight.errors import UsageError, first_few
+from signsight.evaluation.calibration import fit_temperature
+from signsight.files import PathLike, is_litter, write_text
+from signsight.progress import console, progress_bar
+from signsight.recognition.model_file import MODEL_NAME, ModelInfo
+from signsight.runs import folder as run_folder
+from signsight.runs.folder import Run, Summary
+from signsight.runs.recipe import Recipe, load_recipe
+from signsight.training.checkpoint import restore_checkpoint, save_checkpoint, write_tensors
+from signsight.training.export import export_model
+from signsight.training.fitting import Fit, compute_logits
+from signsight.training.hardware import use_hardware
+
+
+def train(
+    data: PathLike,
+    recipe: PathLike | Recipe | None = None,
+    *,
+    out: PathLike,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    device: str = "auto",
+) -> Run:
+    """Train on a data set, and write the run to the folder `out`. The test split is never scored.
+
+    `recipe` is a built-in name (by default `fast`) or a TOML file. `settings` overrides its values
+    by dotted name. With `resume`, a stopped run goes on under the recipe that it began with.
+    """
+    folder = Path(out)
+    changes = {**(settings or {}), **({} if seed is None else {"seed": seed})}
+    chosen = _choose_recipe(folder, recipe, changes, resume)
+    if resume and (folder / run_folder.SUMMARY_NAME).exists():
+        return run_folder.open_run(folder)
+    with use_hardware(device) as hardware:
+        dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
+        counts = len(dataset.split("train")), len(dataset.split("validation"))
+        fit = Fit(dataset, chosen, hardware)
+        with exclusive(folder):
+            _choose_recipe(folder, chosen, {}, resume)  # Another process may have begun meanwhile.
+            console.print(
+                f"Training {chosen.name} on {counts[0]:,} pictures of {len(dataset.labels)} "
+                f"classes, validating on {counts[1]:,} ({hardware.device}, {hardware.precision})"
+            )
+            write_text(folder / run_folder.RECIPE_NAME, chosen.to_toml())
+            checkpoint = folder / run_folder.CHECKPOINT_NAME
+            if checkpoint.exists():
+                restore_checkpoint(checkpoint, fit)
+                console.print(f"Resuming after epoch {len(fit.history)}")
+            _run_epochs(fit, folder)
+            _finish(fit, folder)
+            checkpoint.unlink()
+    return run_folder.open_run(folder)
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other processes out of it. The lock dies with its process."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise UsageError(f"another process is writing to {folder}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+    Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def _choose_recipe(
+    folder: Path, recipe: PathLike | Recipe | None, changes: Mapping[str, Any], resume: bool
+) -> Recipe:
+    stored = folder / run_folder.RECIPE_NAME
+    if resume and stored.is_file():
+        began = load_recipe(stored)
+        asked = load_recipe(recipe or began).override(changes).settings()
+        if differing := [name for name, value in began.settings().items() if asked[name] != value]:
+            raise UsageError(
+                f"the run in {folder} began with another {first_few(differing)}; "
+                "--resume keeps a run's recipe"
+            )
+        return began
+    if folder.is_file() or any(not is_litter(path.name) for path in folder.glob("*")):
+        stopped = stored.exists() and not (folder / run_folder.SUMMARY_NAME).exists()
+        hint = ", or continue its run with --resume" if stopped else ""
+        raise UsageError(f"{folder} exists and is never overwritten; choose another --out{hint}")
+    return load_recipe(recipe or "fast").override(changes)
+
+
+def _run_epochs(fit: Fit, folder: Path) -> None:
+    epochs, size = fit.recipe.schedule.epochs, fit.recipe.input.size
+    events = SummaryWriter(str(folder / run_folder.EVENTS_NAME), purge_step=len(fit.history) + 1)
+    with events, progress_bar() as progress:
+        if not fit.history:
+            events.add_graph(fit.network, torch.zeros(1, 3, size, size, device=fit.hardware.device))
+        done = len(fit.history) * fit.steps
+        task = progress.add_task("Training", total=epochs * fit.steps, completed=done)
+        while not fit.done:
+            epoch = fit.run_epoch(partial(progress.advance, task))
+            for name, value in asdict(epoch).items():
+                if name != "epoch":
+                    events.add_scalar("/".join(reversed(name.split("_"))), value, epoch.epoch)
+            events.flush()
+            save_checkpoint(folder / run_folder.CHECKPOINT_NAME, fit)
+            run_folder.write_history(folder, fit.history)
+            console.print(
+                f"Epoch {epoch.epoch}/{epochs}: loss {epoch.train_loss:.3f}, "
+                f"validation accuracy {epoch.validation_accuracy:.2%} ({epoch.seconds:.0f} s)"
+            )
+
+
+def _finish(fit: Fit, folder: Path) -> None:
+    dataset, recipe, network = fit.dataset, fit.recipe, fit.network
+    network.load_state_dict(fit.kept_weights)
+    validation, pictures = dataset.split("validation"), dataset.split("train").pictures
+    logits = compute_logits(network, validation.pictures).numpy()
+    temperature = fit_temperature(logits, validation.class_ids)
+    spread_out = np.linspace(0, len(pictures) - 1, 1024, dtype=int)
+    export_model(
+        network.cpu(),
+        folder / MODEL_NAME,
+        ModelInfo(dataset.labels, recipe.input.size, recipe.export.unknown_below),
+        temperature,
+        pictures[spread_out] if recipe.export.int8 else None,
+    )
+    write_tensors(folder / run_folder.WEIGHTS_NAME, fit.kept_weights)
+    run_folder.write_history(folder, fit.history)
+    summary = Summary(
+        dataset.source,
+        dataset.training_digest(),
+        dataset.labels,
+        fit.kept.epoch,
+        temperature,
+        str(fit.hardware.device),
+        fit.hardware.precision,
+    )
+    run_folder.write_summary(folder, summary)
