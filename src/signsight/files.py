@@ -73,24 +73,30 @@ def decode_text(data: bytes, name: str) -> str:
         raise SignsightError(f"{name} is not UTF-8 text; save it as UTF-8") from None
 
 
-def read_table(data: bytes, name: str, keys: Sequence[str]) -> list[dict[str, str]]:
+def read_table(
+    data: bytes, name: str, keys: Sequence[str], unnamed: Sequence[str] = ()
+) -> list[dict[str, str]]:
     """The rows of a CSV as a spreadsheet saves it, by lower-case column name without spaces.
 
     The header is the first row to hold one of the columns in `keys`; rows above it are a title.
+    `unnamed` gives the columns of a file that has no header.
     """
-    lines = decode_text(data, name).splitlines(keepends=True)
-    for start, line in enumerate(lines[:20]):
-        for delimiter in ",;\t":
-            try:
-                header = ["".join(cell.lower().split()) for cell in _split([line], delimiter)[0]]
-                if len(header) > 1 and set(header) & set(keys):
-                    rows = _split(lines[start + 1 :], delimiter)
-                    return [dict(zip(header, row, strict=False)) for row in rows if any(row)]
-            except csv.Error as error:
-                raise SignsightError(f"{name} is not a valid CSV file: {error}") from None
+    text = decode_text(data, name)
+    try:
+        readings = [_rows(text, delimiter) for delimiter in ",;\t"]
+    except csv.Error as error:
+        raise SignsightError(f"{name} is not a valid CSV file: {error}") from None
+    for rows in readings:
+        for start, row in enumerate(rows[:20], 1):
+            header = ["".join(cell.lower().split()) for cell in row]
+            if len(header) > 1 and set(header) & set(keys):
+                return [dict(zip(header, row, strict=False)) for row in rows[start:]]
+    for rows in readings:
+        if rows and all(len(row) == len(unnamed) for row in rows):
+            return [dict(zip(unnamed, row, strict=True)) for row in rows]
     raise SignsightError(f"{name} has no header row with a column named {' or '.join(keys)}")
 
 
-def _split(lines: list[str], delimiter: str) -> list[list[str]]:
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in rows]
+def _rows(text: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return [cells for row in reader if any(cells := [cell.strip() for cell in row])]

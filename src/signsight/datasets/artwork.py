@@ -24,7 +24,9 @@ class _Face:
         turned = [(x * cos - y * sin, x * sin + y * cos) for x, y in points]
         self._pen.polygon([((x + 1) * _SIDE / 2, (y + 1) * _SIDE / 2) for x, y in turned], colour)
 
-    def regular(self, sides: int, radius: float, colour: str, turn: float = 0, y: float = 0) -> None:
+    def regular(
+        self, sides: int, radius: float, colour: str, turn: float = 0, y: float = 0
+    ) -> None:
         angles = [math.radians(turn + 360 * corner / sides) for corner in range(sides)]
         self.polygon([(radius * math.sin(a), y - radius * math.cos(a)) for a in angles], colour)
 

@@ -1,7 +1,7 @@
 """A data set before decoding (`Listing`) and after (`Dataset`)."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from signsight.catalog import Label
-from signsight.errors import SignsightError
+from signsight.errors import SignsightError, UsageError
 from signsight.images import Pixels, Source
 
 SPLITS = ("train", "validation", "test")
@@ -55,6 +55,11 @@ class Split:
     def select(self, which: NDArray[Any]) -> Self:
         return type(self)(**{name: array[which] for name, array in self.arrays().items()})
 
+    @classmethod
+    def joined(cls, splits: Iterable[Self]) -> Self:
+        columns = zip(*(split.arrays().values() for split in splits), strict=True)
+        return cls(*map(np.concatenate, columns))
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -68,14 +73,19 @@ class Dataset:
     """The files that were left out, each with the reason."""
 
     def split(self, name: str) -> Split:
-        if name in self.splits:
-            return self.splits[name]
-        hint = {
-            "validation": "; holding some out takes a class with two or more physical signs",
-            "test": "; a test split is a folder named test, or GTSRB's test pictures with their CSV",
-        }.get(name, "")
-        held = " and ".join(self.splits)
-        raise SignsightError(f"{self.source} has no labelled {name} pictures, only {held}{hint}")
+        """One of `SPLITS`, or `all` for every picture."""
+        if name == "all":
+            return Split.joined(self.splits.values())
+        if name not in SPLITS:
+            raise UsageError(f"there is no split {name!r}; choose {', '.join(SPLITS)} or all")
+        if name not in self.splits:
+            hint = {
+                "validation": "; holding some out takes a class with two or more different pictures",
+                "test": " (a folder named test, or GTSRB's test pictures with their CSV); "
+                "choose --split validation, or --split all if the model never saw these pictures",
+            }.get(name, "")
+            raise SignsightError(f"{self.source} has no labelled {name} pictures{hint}")
+        return self.splits[name]
 
     def training_digest(self) -> str:
         """Identifies what training sees, wherever the files lie."""

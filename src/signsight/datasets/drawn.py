@@ -12,7 +12,9 @@ from signsight.datasets.dataset import Item, Listing
 
 _TRACKS = {"train": range(20), "test": range(20, 26)}
 _FRAMES = 4
-_SCENERY = np.array([(150, 185, 225), (215, 220, 225), (70, 105, 60), (45, 65, 45), (135, 125, 110)])
+_SCENERY = np.array(
+    [(150, 185, 225), (215, 220, 225), (70, 105, 60), (45, 65, 45), (135, 125, 110)]
+)
 
 
 def listing() -> Listing:
@@ -36,7 +38,9 @@ def scene(code: str, track: int, side: int) -> Image.Image:
     """A sign on its post before blurred scenery. The track number decides light and pose."""
     random = np.random.default_rng([CODES.index(code), track])
     colours = _SCENERY[random.integers(len(_SCENERY), size=(4, 4))] * random.uniform(0.8, 1.1)
-    picture = Image.fromarray(colours.astype(np.uint8)).resize((side, side), Image.Resampling.BICUBIC)
+    picture = Image.fromarray(colours.astype(np.uint8)).resize(
+        (side, side), Image.Resampling.BICUBIC
+    )
     picture.paste("#8a8d91", (round(side * 0.47), side // 2, round(side * 0.53), side))
     width, height = (side * random.uniform(0.78, 0.88) * random.uniform(0.94, 1, 2)).astype(int)
     face = sign_face(code).resize((width, height), Image.Resampling.BOX)
@@ -59,4 +63,8 @@ def _frame(code: str, track: int, frame: int) -> Image.Image:
 @cache
 def _label(code: str) -> Label:
     label = BY_CODE[code]
-    return label if label.mirror is None else replace(label, mirror=CODES.index(GTSRB[label.mirror].code))
+    return (
+        label
+        if label.mirror is None
+        else replace(label, mirror=CODES.index(GTSRB[label.mirror].code))
+    )

@@ -42,7 +42,9 @@ def _class_folder_items(tree: Tree) -> list[Item] | None:
         foreign += not frame
         root = parent(parent(name))
         split = SPLIT_FOLDERS.get(base_name(root).lower(), "train")
-        roots[root].append(Item(name, tree.files[name], split, int(folder), frame and frame["track"]))
+        roots[root].append(
+            Item(name, tree.files[name], split, int(folder), frame and frame["track"])
+        )
     if not roots:
         return []
 
@@ -53,8 +55,8 @@ def _class_folder_items(tree: Tree) -> list[Item] | None:
     items = [item for copy in fullest.values() for item in copy]
     complete = len({item.class_id for item in items}) == len(GTSRB)
     marked = any(
-        "Final_Training" in item.name or base_name(item.name).startswith(f"{item.class_id:05}_")
-        and base_name(item.name).count("_") == 2
+        "Final_Training" in item.name or (base_name(item.name).startswith(f"{item.class_id:05}_")
+        and base_name(item.name).count("_") == 2)
         for item in items
     )  # fmt: skip
     mostly_frames = foreign * 2 < sum(map(len, roots.values()))

@@ -86,7 +86,9 @@ def _decode_split(items: list[Item], size: int, title: str, unreadable: dict[str
             kept.append(item)
             # With no track number, at least a picture and its copies stay together. The digest is
             # of a fixed size's pixels, so that the split does not depend on the network.
-            tracks.append(item.track or _digest(pixels if size == 32 else images.resize(picture, 32)))
+            tracks.append(
+                item.track or _digest(pixels if size == 32 else images.resize(picture, 32))
+            )
             native_sizes.append(item.native_size or picture.size)
     return Split(
         pictures[: len(kept)],

@@ -28,7 +28,6 @@ def by_track(train: Split) -> tuple[Split, Split]:
 
 def by_frame(train: Split, validation: Split) -> tuple[Split, Split]:
     """Deal the pictures out again at random. This leaks tracks, and exists to measure that leak."""
-    held = validation.arrays()
-    both = Split(**{name: np.concatenate([a, held[name]]) for name, a in train.arrays().items()})
+    both = Split.joined([train, validation])
     chosen = np.random.default_rng(0).permutation(len(both)) < len(validation)
     return both.select(~chosen), both.select(chosen)

@@ -42,7 +42,9 @@ def _items(tree: Tree, name: str, split: str) -> list[Item]:
     sizes = arrays.get("sizes", np.empty(0))
     native = sizes.tolist() if sizes.shape == (len(labels), 2) else [None] * len(labels)
     return [
-        Item(f"{name}[{index}]", partial(features.take, index, 0), split, label, None, native[index])
+        Item(
+            f"{name}[{index}]", partial(features.take, index, 0), split, label, None, native[index]
+        )
         for index, label in enumerate(labels.tolist())
     ]
 
@@ -92,7 +94,10 @@ class _Recorded:
 class _ArrayUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         of_arrays = name in {"_reconstruct", "_frombuffer", "ndarray", "dtype"}
-        if (module.split(".")[0] == "numpy" and of_arrays) or (module, name) == ("_codecs", "encode"):
+        if (module.split(".")[0] == "numpy" and of_arrays) or (module, name) == (
+            "_codecs",
+            "encode",
+        ):
             return type("Recorded", (_Recorded,), {})  # A pickle can alter the class it is given.
         raise pickle.UnpicklingError(f"it asks for {module}.{name}")
 
@@ -100,6 +105,10 @@ class _ArrayUnpickler(pickle.Unpickler):
 def _load_arrays(data: bytes, name: str) -> dict[str, NDArray[Any]]:
     try:
         content = _ArrayUnpickler(BytesIO(data), encoding="latin-1").load()
-        return {key: content[key].to_array() for key in ("features", "labels", "sizes") if key in content}
+        return {
+            key: content[key].to_array()
+            for key in ("features", "labels", "sizes")
+            if key in content
+        }
     except Exception as error:  # A damaged pickle can raise nearly anything.
         raise SignsightError(f"{name} is not a pickled dict of NumPy arrays: {error}") from None

@@ -17,6 +17,7 @@ _BINS = 15
 class Bin:
     """The answers within one fifteenth of the confidence range."""
 
+    centre: float
     count: int
     confidence: float
     accuracy: float
@@ -39,9 +40,12 @@ def fit_temperature(logits: NDArray[Any], class_ids: Ids) -> float:
 def reliability(confidence: NDArray[Any], right: NDArray[np.bool_]) -> tuple[Bin, ...]:
     """The bins that hold an answer."""
     places = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-    members = (places == place for place in np.unique(places))
+    members = {(place + 0.5) / _BINS: places == place for place in np.unique(places).tolist()}
     return tuple(
-        Bin(int(m.sum()), float(confidence[m].mean()), float(right[m].mean())) for m in members
+        Bin(
+            centre, int(inside.sum()), float(confidence[inside].mean()), float(right[inside].mean())
+        )
+        for centre, inside in members.items()
     )
 
 

@@ -45,7 +45,9 @@ class Recognizer:
             picture
             for source in sources
             for picture in (
-                images.find_pictures([source]) if isinstance(source, str | os.PathLike) else [source]
+                images.find_pictures([source])
+                if isinstance(source, str | os.PathLike)
+                else [source]
             )
         )
         while results := self._predict_batch(islice(pictures, BATCH_SIZE), top_k):

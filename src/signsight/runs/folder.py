@@ -79,6 +79,13 @@ def write_summary(folder: Path, summary: Summary) -> None:
     write_text(folder / SUMMARY_NAME, json.dumps(content, indent=1) + "\n")
 
 
+def run_of_model(model: PathLike) -> Run | None:
+    """The run that a `--model` stands for, unless it is a bare file."""
+    path = resolve(model)
+    folder = path.parent if path.name == MODEL_NAME else path
+    return open_run(folder) if (folder / SUMMARY_NAME).is_file() else None
+
+
 def open_run(run: PathLike) -> Run:
     """A finished run, by its folder or as `shipped`."""
     folder = resolve(run)
@@ -89,7 +96,9 @@ def open_run(run: PathLike) -> Run:
     try:
         content = json.loads((folder / SUMMARY_NAME).read_bytes())
         check_format(content.pop("format"), FORMAT, run)
-        summary = Summary(labels=tuple(Label(**label) for label in content.pop("labels")), **content)
+        summary = Summary(
+            labels=tuple(Label(**label) for label in content.pop("labels")), **content
+        )
         rows = read_table((folder / METRICS_NAME).read_bytes(), METRICS_NAME, ["epoch"])
         history = tuple(
             Epoch(int(row.pop("epoch")), **{name: float(value) for name, value in row.items()})

@@ -125,6 +125,20 @@ class Recipe(_Section):
         """Every value under its dotted name, such as `optimiser.rate`."""
         return _flatten(self.model_dump())
 
+    def uses(self, name: str) -> bool:
+        """Whether a setting has any bearing on this recipe."""
+        depends = {
+            "format": False,
+            "seed": True,
+            "network.backbone": self.network.name == "timm",
+            "network.pretrained": self.network.name == "timm",
+            "network.width": self.network.name != "timm",
+            "augmentation.applies_to": self.augmentation != Augmentation(),
+            "optimiser.filter_rate": self.optimiser.name == "muon",
+            "schedule.decay_per_epoch": self.schedule.decay == "exponential",
+        }
+        return depends.get(name, self.settings()[name] not in (0, (0, 0)))
+
     def override(self, settings: Mapping[str, Any]) -> "Recipe":
         return _validate({**self.settings(), **settings})
 
@@ -139,7 +153,9 @@ def load_recipe(recipe: PathLike | Recipe) -> Recipe:
         return recipe
     path = _BUILT_IN / f"{recipe}.toml" if recipe in built_in_recipes() else Path(recipe)
     if not path.is_file():
-        raise UsageError(f"no recipe {recipe}; give a file or one of {', '.join(built_in_recipes())}")
+        raise UsageError(
+            f"no recipe {recipe}; give a file or one of {', '.join(built_in_recipes())}"
+        )
     try:
         settings = _flatten(tomllib.loads(decode_text(path.read_bytes(), str(path))))
         if isinstance(version := settings.get("format"), int):
@@ -166,7 +182,9 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     flat = {}
     for key, value in table.items():
-        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        flat |= (
+            _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
     return flat
 
 

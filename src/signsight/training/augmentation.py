@@ -34,7 +34,9 @@ def augment(
     active = settings.model_dump(exclude_defaults=True)
     with batch.device:
         if settings.mirror:
-            mirrored = torch.tensor([-1 if x.mirror is None else x.mirror for x in labels])[class_ids]
+            mirrored = torch.tensor([-1 if x.mirror is None else x.mirror for x in labels])[
+                class_ids
+            ]
             flip = (torch.rand(len(batch)) < settings.mirror) & (mirrored >= 0)
             batch = torch.where(flip.view(-1, 1, 1, 1), batch.flip(3), batch)
             class_ids = torch.where(flip, mirrored, class_ids)
@@ -100,7 +102,9 @@ def _inset(batch: Tensor, pixels: tuple[int, int]) -> Tensor:
 def _resample(batch: Tensor, warps: list[Tensor]) -> Tensor:
     count, _, side, _ = batch.shape
     centres = (torch.arange(side) * 2 + 1) / side - 1
-    points = torch.stack([centres.repeat(side), centres.repeat_interleave(side), torch.ones(side**2)])
+    points = torch.stack(
+        [centres.repeat(side), centres.repeat_interleave(side), torch.ones(side**2)]
+    )
     matrices = warps[0]
     for warp in warps[1:]:
         matrices = matrices @ warp

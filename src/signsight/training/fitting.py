@@ -59,14 +59,20 @@ class Fit:
             batch = to_batch(self._pictures[indices], device)
             class_ids = torch.from_numpy(self._class_ids[indices]).to(device)
             if recipe.augmentation.applies_to == "all":
-                batch, class_ids = augment(batch, class_ids, recipe.augmentation, self.dataset.labels)
+                batch, class_ids = augment(
+                    batch, class_ids, recipe.augmentation, self.dataset.labels
+                )
             with self.hardware.autocast():
                 logits = self.network(batch).float()
-            loss = cross_entropy(logits, class_ids, label_smoothing=recipe.optimiser.label_smoothing)
+            loss = cross_entropy(
+                logits, class_ids, label_smoothing=recipe.optimiser.label_smoothing
+            )
             loss.backward()
             factor = rate_factor(recipe.schedule, step, self.steps)
             self._update(factor)
-            totals += torch.stack([loss.detach() * len(batch), (logits.argmax(1) == class_ids).sum()])
+            totals += torch.stack(
+                [loss.detach() * len(batch), (logits.argmax(1) == class_ids).sum()]
+            )
             on_step()
 
         train_loss, train_accuracy = (totals / len(order)).tolist()

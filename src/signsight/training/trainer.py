@@ -1,30 +1,29 @@
 """Train a recipe into a run folder."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from signsight.datasets.loading import load_dataset
-from signsight.errors import UsageError, first_few
 from signsight.evaluation.calibration import fit_temperature
-from signsight.files import PathLike, is_litter, write_text
+from signsight.files import PathLike
 from signsight.progress import console, progress_bar
 from signsight.recognition.model_file import MODEL_NAME, ModelInfo
 from signsight.runs import folder as run_folder
 from signsight.runs.folder import Run, Summary
-from signsight.runs.recipe import Recipe, load_recipe
-from signsight.training.checkpoint import restore_checkpoint, save_checkpoint, write_tensors
+from signsight.runs.recipe import Recipe
+from signsight.training.checkpoint import restore_checkpoint, save_checkpoint
+from signsight.training.claim import choose_recipe, exclusive
 from signsight.training.export import export_model
 from signsight.training.fitting import Fit, compute_logits
 from signsight.training.hardware import use_hardware
+from signsight.training.tensor_file import write_tensors
 
 
 def train(
@@ -44,20 +43,19 @@ def train(
     """
     folder = Path(out)
     changes = {**(settings or {}), **({} if seed is None else {"seed": seed})}
-    chosen = _choose_recipe(folder, recipe, changes, resume)
+    stored = folder / run_folder.RECIPE_NAME
+    chosen = choose_recipe(stored, recipe, changes, resume)
     if resume and (folder / run_folder.SUMMARY_NAME).exists():
         return run_folder.open_run(folder)
     with use_hardware(device) as hardware:
         dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
         counts = len(dataset.split("train")), len(dataset.split("validation"))
         fit = Fit(dataset, chosen, hardware)
-        with exclusive(folder):
-            _choose_recipe(folder, chosen, {}, resume)  # Another process may have begun meanwhile.
+        with exclusive(stored, chosen, resume):
             console.print(
                 f"Training {chosen.name} on {counts[0]:,} pictures of {len(dataset.labels)} "
                 f"classes, validating on {counts[1]:,} ({hardware.device}, {hardware.precision})"
             )
-            write_text(folder / run_folder.RECIPE_NAME, chosen.to_toml())
             checkpoint = folder / run_folder.CHECKPOINT_NAME
             if checkpoint.exists():
                 restore_checkpoint(checkpoint, fit)
@@ -66,42 +64,6 @@ def train(
             _finish(fit, folder)
             checkpoint.unlink()
     return run_folder.open_run(folder)
-
-
-@contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep other processes out of it. The lock dies with its process."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / ".lock", timeout=0)
-    try:
-        lock.acquire()
-    except filelock.Timeout:
-        raise UsageError(f"another process is writing to {folder}") from None
-    try:
-        yield
-    finally:
-        lock.release()
-    Path(lock.lock_file).unlink(missing_ok=True)
-
-
-def _choose_recipe(
-    folder: Path, recipe: PathLike | Recipe | None, changes: Mapping[str, Any], resume: bool
-) -> Recipe:
-    stored = folder / run_folder.RECIPE_NAME
-    if resume and stored.is_file():
-        began = load_recipe(stored)
-        asked = load_recipe(recipe or began).override(changes).settings()
-        if differing := [name for name, value in began.settings().items() if asked[name] != value]:
-            raise UsageError(
-                f"the run in {folder} began with another {first_few(differing)}; "
-                "--resume keeps a run's recipe"
-            )
-        return began
-    if folder.is_file() or any(not is_litter(path.name) for path in folder.glob("*")):
-        stopped = stored.exists() and not (folder / run_folder.SUMMARY_NAME).exists()
-        hint = ", or continue its run with --resume" if stopped else ""
-        raise UsageError(f"{folder} exists and is never overwritten; choose another --out{hint}")
-    return load_recipe(recipe or "fast").override(changes)
 
 
 def _run_epochs(fit: Fit, folder: Path) -> None:

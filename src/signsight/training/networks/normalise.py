@@ -23,7 +23,11 @@ class Normalise(nn.Module):
         super().__init__()
         self.settings = settings
         offset, scale = _FIXED.get(settings.normalisation, ([0.0], [1.0]))
-        for name, values in {"offset": offset, "scale": scale, "luma": [0.299, 0.587, 0.114]}.items():
+        for name, values in {
+            "offset": offset,
+            "scale": scale,
+            "luma": [0.299, 0.587, 0.114],
+        }.items():
             self.register_buffer(name, torch.tensor(values).view(1, -1, 1, 1), persistent=False)
 
     def forward(self, pictures: Tensor) -> Tensor:

@@ -1,0 +1,1 @@
+"""Commands that rerun the figures in docs/benchmarks.md."""

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import signsight
+from signsight.cli import options, output
+
+
+def predict(
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Pictures, or folders of them.")],
+    model: options.Model = "shipped",
+    top_k: Annotated[int, Option(min=1, metavar="N", help="How many guesses to list.")] = 5,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Save each picture beside its probability bars.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Name the sign in each picture."""
+    if plot:
+        from signsight.drawing import check_picture_name
+        from signsight.recognition.plot import MOST_PICTURES, save_predictions
+
+        check_picture_name(plot)
+        if plot.exists() and any(Path(path).resolve() == plot.resolve() for path in paths):
+            raise signsight.UsageError(f"--plot would overwrite the picture {plot}")
+
+    plotted: list[tuple[str, signsight.Prediction]] = []
+    answered = failed = 0
+    for result in signsight.Recognizer(model).predict_many(paths, top_k):
+        if as_json:
+            output.print_json(result)
+        if isinstance(result, signsight.Failure):
+            failed += 1
+            output.print_error(f"{result.source}: {result.error}")
+            continue
+        answered += 1
+        if not as_json:
+            output.print_prediction(result, guesses=top_k > 1)
+        if plot and answered <= MOST_PICTURES:
+            plotted.append((str(result.source), result))
+
+    if plot and plotted:
+        save_predictions(plotted, plot)
+        part = f" with the first {len(plotted)} of {answered:,}" if answered > len(plotted) else ""
+        output.print_status(f"Saved {plot}{part}")
+    raise Exit(1 if failed else 0)

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import signsight
+from signsight.cli import options, output
+
+
+def train(
+    data: options.Data,
+    out: Annotated[Path, Option(metavar="RUN", help="The run folder to make.")],
+    recipe: options.RecipeName = None,
+    settings: options.Settings = None,
+    seed: Annotated[int | None, Option(metavar="N", help="In place of the recipe's, 0.")] = None,
+    resume: options.Resume = False,
+    device: options.Device = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Train a network on a data set."""
+    from signsight.runs.recipe import parse_settings
+
+    changes = parse_settings(settings or [])
+    run = signsight.train(
+        data, recipe, out=out, seed=seed, settings=changes, resume=resume, device=device
+    )
+    if as_json:
+        output.print_json(
+            {
+                "run": run.folder,
+                "model": run.model,
+                "epochs": len(run.history),
+                "kept_epoch": run.summary.kept_epoch,
+                "validation_accuracy": run.validation_accuracy,
+                "seconds": round(run.seconds, 2),
+            }
+        )
+    output.print_status(
+        f"Saved {run.model} from epoch {run.summary.kept_epoch}, with a validation accuracy of "
+        f"{run.validation_accuracy:.2%}. Use it with --model {run.folder}"
+    )

@@ -1,0 +1,1 @@
+"""Figures, and the pages and reports that gather them."""

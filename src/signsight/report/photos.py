@@ -1,0 +1,136 @@
+"""Try a model on a folder of new pictures, against the labels.csv that may lie beside them."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from unicodedata import normalize
+
+from signsight.catalog import Label
+from signsight.errors import SignsightError, UsageError, first_few
+from signsight.files import read_table
+from signsight.recognition.plot import prediction_sheet
+from signsight.recognition.recognizer import Recognizer
+from signsight.recognition.results import Failure, Prediction
+from signsight.report.document import Block, Figure, Table
+
+_FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "picture", "photo")
+_ID_COLUMNS = ("class_id", "classid", "gtsrb_id")
+_LABEL_COLUMNS = (
+    *_ID_COLUMNS,
+    "class",
+    "label",
+    "class_name",
+    "classname",
+    "signname",
+    "name",
+    "id",
+)
+_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class PhotoTrial:
+    predictions: list[Prediction]
+    failures: list[Failure]
+    labelled: list[tuple[Prediction, int]]
+    """With the true class id."""
+
+    @property
+    def wrong(self) -> list[tuple[Prediction, int]]:
+        """Saying "unknown" to a sign that the model should know is wrong too."""
+        return [pair for pair in self.labelled if pair[0].class_id != pair[1]]
+
+    @property
+    def accuracy(self) -> float | None:
+        return 1 - len(self.wrong) / len(self.labelled) if self.labelled else None
+
+
+def try_photos(recognizer: Recognizer, folder: Path) -> PhotoTrial:
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder of pictures")
+    results = list(recognizer.predict_many([folder]))
+    predictions = [result for result in results if isinstance(result, Prediction)]
+    failures = [result for result in results if isinstance(result, Failure)]
+    if not predictions:
+        raise SignsightError(f"{folder} holds no readable picture")
+    tables = [path for path in folder.iterdir() if path.name.lower() == "labels.csv"]
+    truth = (
+        _read_labels(tables[0], recognizer.labels, [str(r.source) for r in results])
+        if tables
+        else {}
+    )
+    labelled = [(p, truth[p.source]) for p in predictions if p.source in truth]
+    return PhotoTrial(predictions, failures, labelled)
+
+
+def _key(text: str) -> str:
+    return normalize("NFC", text).replace("\\", "/").casefold()
+
+
+def _read_labels(path: Path, labels: tuple[Label, ...], sources: list[str]) -> dict[str, int]:
+    """The class id of each picture that has one. An empty cell leaves a picture unlabelled."""
+    rows = read_table(path.read_bytes(), str(path), _FILE_COLUMNS, unnamed=("file", "class"))
+    by_path = {_key(os.path.relpath(source, path.parent)): source for source in sources}
+    by_name = {_key(label.name): class_id for class_id, label in enumerate(labels)}
+    truth: dict[str, int] = {}
+    for row in rows:
+        file = next((row[column] for column in _FILE_COLUMNS if column in row), "")
+        column = next((column for column in _LABEL_COLUMNS if row.get(column)), None)
+        if column is None:
+            continue
+        # The path may start above this folder, or on another machine.
+        parts = _key(file).split("/")
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        source = next((by_path[ending] for ending in endings if ending in by_path), None)
+        if source is None:
+            raise SignsightError(f"{path} lists {file!r}, which is not a picture in its folder")
+        value = row[column]
+        number = int(value.removesuffix(".0")) if value.removesuffix(".0").isdecimal() else -1
+        as_id, as_name = number if 0 <= number < len(labels) else None, by_name.get(_key(value))
+        order = (as_id, as_name) if column in _ID_COLUMNS else (as_name, as_id)
+        class_id = next((found for found in order if found is not None), None)
+        if class_id is None:
+            raise SignsightError(
+                f"{path}: {value!r} for {file} is neither a class id from 0 to {len(labels) - 1} "
+                f"nor a name such as {first_few(label.name for label in labels)}"
+            )
+        if truth.setdefault(source, class_id) != class_id:
+            raise SignsightError(f"{path} gives {file} two different classes")
+    if not truth:
+        raise SignsightError(f"{path} labels no picture: it needs a column named class_id or name")
+    return truth
+
+
+def photo_blocks(trial: PhotoTrial, labels: tuple[Label, ...]) -> list[Block]:
+    count, wrong = len(trial.predictions), trial.wrong
+    unknown = sum(prediction.name is None for prediction in trial.predictions)
+    text = f'The model answered "unknown" to {unknown:,} of {count:,} new pictures.'
+    if trial.labelled:
+        right = len(trial.labelled) - len(wrong)
+        text += (
+            f" Of the {len(trial.labelled):,} with a label it named {right:,} correctly "
+            f'({trial.accuracy:.1%}; "unknown" counts as wrong).'
+        )
+    shown = [(str(prediction.source), prediction) for prediction in trial.predictions[:_SHOWN]]
+    which = "The new pictures" if count <= _SHOWN else f"The first {_SHOWN} new pictures"
+    blocks: list[Block] = [
+        text,
+        Figure("photos", f"{which}, with the top five.", prediction_sheet(shown)),
+    ]
+    if wrong:
+        surest = sorted(wrong, key=lambda pair: -pair[0].confidence)[:_SHOWN]
+        rows = [
+            [
+                Path(str(p.source)).name,
+                labels[true].name,
+                p.name or "unknown",
+                f"{p.confidence:.1%}",
+            ]
+            for p, true in surest
+        ]
+        header = ["Picture", "Sign", "Answer", "Confidence"]
+        blocks.append(Table("The most confident mistakes on new pictures", header, rows))
+    if trial.failures:
+        rows = [[Path(str(failure.source)).name, failure.error] for failure in trial.failures]
+        blocks.append(Table("Pictures that could not be read", ["Picture", "Reason"], rows))
+    return blocks

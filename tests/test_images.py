@@ -1,0 +1,126 @@
+import struct
+import zlib
+from io import BytesIO
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from signsight import SignsightError, images
+
+PIXELS = np.random.default_rng(0).integers(256, size=(6, 10, 3)).astype(np.uint8)
+PICTURE = Image.fromarray(PIXELS)
+
+
+def encoded(picture, format="PNG", **options):
+    file = BytesIO()
+    picture.save(file, format, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("format", ["PNG", "BMP", "TIFF", "PPM", "GIF"])
+def test_lossless_formats_give_the_same_pixels_under_any_name(format, tmp_path):
+    path = tmp_path / "größe 1.JPG"
+    path.write_bytes(encoded(PICTURE, format))
+    for source in (path, str(path), path.read_bytes()):
+        assert np.array_equal(images.load(source), PIXELS)
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"),
+    [("CMYK", "JPEG"), ("RGB", "JPEG"), ("RGB", "WEBP"), ("RGB", "AVIF"), ("RGB", "HEIF")],
+)
+def test_lossy_formats_keep_their_colours(mode, format, stop):
+    if format == "HEIF":
+        pytest.importorskip("pillow_heif").register_heif_opener()
+    loaded = images.load(encoded(stop.convert(mode), format, quality=95, progressive=True))
+    assert np.abs(np.asarray(loaded, int) - stop).mean() < 5
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "PPM"])
+def test_sixteen_bit_grey_is_scaled_not_clipped(format):
+    grey = PIXELS[..., 0]
+    loaded = images.load(encoded(Image.fromarray(grey.astype(np.uint16) * 257), format))
+    assert np.array_equal(loaded, np.stack([grey] * 3, -1))
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_transparent_pixels_are_white(mode):
+    picture = Image.new("RGBA", (2, 1), (0, 0, 0, 0))
+    picture.putpixel((1, 0), (90, 90, 90, 255))
+    loaded = images.load(encoded(picture.quantize() if mode == "P" else picture.convert(mode)))
+    assert np.asarray(loaded).tolist() == [[[255] * 3, [90] * 3]]
+
+
+STORED_AS = {
+    2: np.fliplr(PIXELS),
+    3: np.rot90(PIXELS, 2),
+    4: np.flipud(PIXELS),
+    5: PIXELS.transpose(1, 0, 2),
+    6: np.rot90(PIXELS),
+    7: np.rot90(PIXELS, 2).transpose(1, 0, 2),
+    8: np.rot90(PIXELS, -1),
+}
+
+
+@pytest.mark.parametrize("orientation", STORED_AS)
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+def test_every_exif_orientation_comes_upright(orientation, format):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    data = encoded(Image.fromarray(STORED_AS[orientation]), format, exif=exif)
+    assert np.array_equal(images.load(data), PIXELS)
+    assert np.array_equal(images.load(Image.open(BytesIO(data))), PIXELS)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (b"", "empty"),
+        (b"<html></html>", "not a picture"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 5 5\n", "not a picture"),
+        (encoded(PICTURE)[:90], "damaged"),
+        ("no/such/file.png", "No such file"),
+        (PIXELS / 255, "float64"),
+        (PIXELS.transpose(2, 0, 1), r"\(3, 6, 10\)"),
+        (PIXELS[:0], "no pixels"),
+        (7, "int"),
+    ],
+    ids=range(9),
+)
+def test_bad_input_names_its_cause(source, cause):
+    with pytest.raises(SignsightError, match=cause):
+        images.load(source)
+
+
+@pytest.mark.parametrize("side", [16_000, 60_000])
+def test_a_picture_past_the_limit_is_refused_from_its_header(side):
+    data = bytearray(encoded(PICTURE))
+    data[16:24] = struct.pack(">II", side, side)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    with pytest.raises(SignsightError, match="250 megapixels"):
+        images.load(bytes(data))
+
+
+@given(
+    st.sampled_from(["PNG", "JPEG", "GIF", "TIFF", "BMP"]),
+    st.integers(0, 200),
+    st.binary(max_size=2),
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_damaged_file_gives_a_picture_or_a_clear_error(format, place, junk):
+    data = encoded(PICTURE, format)
+    try:
+        assert images.load(data[:place] + junk + data[place + 1 :]).mode == "RGB"
+    except SignsightError as error:
+        assert str(error)
+
+
+def test_folders_are_searched_in_natural_order_without_litter(tmp_path, write_pictures):
+    wanted = ["2.png", "10.PNG", "sub/1.jpg"]
+    write_pictures(tmp_path, [*wanted, "._2.png", "__MACOSX/2.png", ".git/3.png"])
+    (tmp_path / "Thumbs.db").write_text("x")
+    (tmp_path / "sub/loop").symlink_to(tmp_path)
+    assert list(images.find_pictures([tmp_path])) == [str(tmp_path / name) for name in wanted]
