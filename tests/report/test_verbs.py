@@ -67,7 +67,7 @@ def test_evaluate_matches_classes_by_name_and_draws(tmp_path, stop, command):
 
 
 def test_evaluate_refuses_foreign_classes_and_a_missing_split(two_classes):
-    with pytest.raises(signsight.SignsightError, match="does not know.*cats, dogs"):
+    with pytest.raises(signsight.SignsightError, match=r"does not know.*cats, dogs"):
         signsight.evaluate(two_classes, split="all")
     with pytest.raises(signsight.SignsightError, match="no labelled test pictures"):
         signsight.evaluate(two_classes)

@@ -23,8 +23,13 @@ def weights(run):
 
 def test_a_run_learns_and_leaves_its_folder(drawn_run, stop):
     assert sorted(path.name for path in drawn_run.folder.iterdir()) == [
-        "metrics.csv", "model.onnx", "recipe.toml", "run.json", "tensorboard", "weights.safetensors",
-    ]  # fmt: skip
+        "metrics.csv",
+        "model.onnx",
+        "recipe.toml",
+        "run.json",
+        "tensorboard",
+        "weights.safetensors",
+    ]
     assert signsight.evaluate("drawn", drawn_run).accuracy > 0.95
     assert signsight.Recognizer(drawn_run).predict(stop).code == "206"
     assert b"site-packages" not in drawn_run.model.read_bytes()

@@ -80,7 +80,7 @@ class Dataset:
             raise UsageError(f"there is no split {name!r}; choose {', '.join(SPLITS)} or all")
         if name not in self.splits:
             hint = {
-                "validation": "; holding some out takes a class with two or more different pictures",
+                "validation": "; holding some out takes a class with two or more physical signs",
                 "test": " (a folder named test, or GTSRB's test pictures with their CSV); "
                 "choose --split validation, or --split all if the model never saw these pictures",
             }.get(name, "")

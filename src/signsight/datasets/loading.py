@@ -74,7 +74,8 @@ def _decode(source: str, listing: Listing, size: int) -> Dataset:
 
 def _decode_split(items: list[Item], size: int, title: str, unreadable: dict[str, str]) -> Split:
     pictures = np.empty((len(items), size, size, 3), np.uint8)
-    kept, tracks, native_sizes = [], [], []
+    kept: list[Item] = []
+    tracks, native_sizes = [], []
     with progress_bar() as progress:
         for item in progress.track(items, description=title):
             try:

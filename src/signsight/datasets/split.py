@@ -22,7 +22,9 @@ def by_track(train: Split) -> tuple[Split, Split]:
         short = lengths < np.median(lengths)
         lots = [hashlib.sha256(f"{class_id}/{track}".encode()).hexdigest() for track in tracks]
         count = min(math.ceil(len(tracks) / 10), len(tracks) - 1)
-        held[members] = np.isin(train.tracks[members], tracks[np.lexsort((lots, short))[:count]])
+        held[members] = np.isin(
+            train.tracks[members], tracks[np.lexsort((np.array(lots), short))[:count]]
+        )
     return train.select(~held), train.select(held)
 
 

@@ -26,7 +26,7 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": "#8a94a1",
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=_COLOURS),
+    "axes.prop_cycle": f"cycler(color={_COLOURS})",
     "grid.color": "#e6e9ed",
     "legend.frameon": False,
     "figure.dpi": 170,

@@ -25,7 +25,7 @@ def evaluate(
         from signsight.report.rendering import write_folder
 
         overall = [headline(result, split), *extremes(result)]
-        sections = {
+        sections: dict[str, list[Block]] = {
             "Results": [*overall, *evaluation_figures(result, dataset.split(split))],
             "Classes": [_class_table("Every class", list(result.classes))],
         }

@@ -40,7 +40,8 @@ def explain(picture: images.Source, model: PathLike = "shipped", *, out: PathLik
     traced = trace(run, recognizer.prepare(picture)) if run else None
     if traced:
         sections["Network"] = [layer_table(traced.layers)]
-        sections["Feature maps"] = [overview_figure(traced)] + [
+        sections["Feature maps"] = [overview_figure(traced)]
+        sections["Feature maps"] += [
             Figure(f"{index:02}-{name}", f"After {name}.", sheets.feature_map_grid(maps))
             for index, (name, maps) in enumerate(traced.feature_maps.items(), 1)
         ]

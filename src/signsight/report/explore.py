@@ -45,7 +45,7 @@ def explore(
     out: PathLike,
     settings: Mapping[str, Any] | None = None,
 ) -> Exploration:
-    """Describe a data set as `recipe` (by default `fast`) sees it, with the plots saved in `out`."""
+    """Describe a data set as `recipe` (by default `fast`) sees it, and save plots in `out`."""
     chosen = load_recipe(recipe or "fast").override(settings or {})
     dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
     found = examine(dataset, chosen)
@@ -93,9 +93,9 @@ def data_blocks(dataset: Dataset, found: Exploration) -> list[Block]:
 
 
 def preprocessing_blocks(dataset: Dataset, recipe: Recipe, found: Exploration) -> list[Block]:
-    height, width, channels = found.input_shape
+    side, colour = recipe.input.size, "grey" if recipe.input.colour == "grey" else "RGB"
     blocks: list[Block] = [
-        f"Each picture is resized whole to {width}x{height} in {'grey' if channels == 1 else 'RGB'}, "
+        f"Each picture is resized whole to {side}x{side} in {colour}, "
         f"and normalised as {_NORMALISATIONS[found.normalisation]}.",
         _pixel_table(found),
     ]

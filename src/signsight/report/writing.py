@@ -85,7 +85,7 @@ def _names(runs: list[PathLike]) -> list[str]:
 
 def _accuracies(study: Study) -> dict[str, float]:
     found = {name: result.accuracy for name, result in study.scores.items()}
-    on_photos = study.photos and study.photos.accuracy
+    on_photos = study.photos.accuracy if study.photos else None
     return found if on_photos is None else {**found, "photos": on_photos}
 
 
@@ -95,7 +95,7 @@ def _sections(studies: Studies) -> dict[str, list[Block]]:
         "Validation (solid) and training (dashed) by epoch; the dot marks the epoch that was kept. "
         "Training figures are of augmented batches, with dropout on."
     )
-    sections = {
+    sections: dict[str, list[Block]] = {
         "Summary": _summary(studies),
         "Data": _each(studies, lambda s: data_blocks(s.dataset, s.exploration), _same_data),
         "Preprocessing and augmentation": _each(

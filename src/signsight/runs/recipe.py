@@ -28,7 +28,7 @@ class _Section(BaseModel):
 
 
 class Input(_Section):
-    size: int = Field(32, ge=16, le=512)
+    size: int = Field(default=32, ge=16, le=512)
     colour: Literal["rgb", "grey"] = "rgb"
     normalisation: Literal[
         "unit", "signed", "centred", "imagenet", "standardised", "log-standardised"
@@ -39,8 +39,8 @@ class Network(_Section):
     name: Literal[
         "compact", "lenet", "lenet-dropout", "lenet-multiscale", "alexnet", "googlenet", "timm"
     ] = "compact"
-    width: float = Field(1, gt=0, le=16)
-    dropout: float = Field(0, ge=0, lt=1)
+    width: float = Field(default=1, gt=0, le=16)
+    dropout: float = Field(default=0, ge=0, lt=1)
     backbone: str = "resnet18.a1_in1k"
     pretrained: bool = True
     frozen: bool = False
@@ -49,24 +49,24 @@ class Network(_Section):
 class Data(_Section):
     split_by: Literal["track", "frame"] = "track"
     balance: Share = 0
-    fill_to: int = Field(0, ge=0, le=100_000)
-    least_per_epoch: int = Field(0, ge=0, le=10_000_000)
+    fill_to: int = Field(default=0, ge=0, le=100_000)
+    least_per_epoch: int = Field(default=0, ge=0, le=10_000_000)
 
 
 class Augmentation(_Section):
     applies_to: Literal["all", "fill"] = "all"
     mirror: Share = 0
-    rotation: float = Field(0, ge=0, le=180)
+    rotation: float = Field(default=0, ge=0, le=180)
     scale: Share = 0
     stretch: Share = 0
     shift: Share = 0
-    affine: float = Field(0, ge=0, le=0.2)
-    perspective: float = Field(0, ge=0, le=0.3)
+    affine: float = Field(default=0, ge=0, le=0.2)
+    perspective: float = Field(default=0, ge=0, le=0.3)
     inset: tuple[int, int] = (0, 0)
     blur: Share = 0
     shadow: Share = 0
     tint: Share = 0
-    exposure: float = Field(0, ge=0, le=4)
+    exposure: float = Field(default=0, ge=0, le=4)
     brightness: Share = 0
     full_range: Share = 0
     occlusion: Share = 0
@@ -74,21 +74,21 @@ class Augmentation(_Section):
 
 class Optimiser(_Section):
     name: Literal["sgd", "adam", "muon"] = "adam"
-    rate: float = Field(1e-3, gt=0)
-    filter_rate: float = Field(0.02, gt=0)
-    momentum: float = Field(0.9, ge=0, lt=1)
+    rate: float = Field(default=1e-3, gt=0)
+    filter_rate: float = Field(default=0.02, gt=0)
+    momentum: float = Field(default=0.9, ge=0, lt=1)
     l2: Amount = 0
     weight_decay: Amount = 0
-    label_smoothing: float = Field(0, ge=0, lt=1)
+    label_smoothing: float = Field(default=0, ge=0, lt=1)
 
 
 class Schedule(_Section):
-    epochs: int = Field(10, ge=1)
-    batch_size: int = Field(128, ge=2)
-    warmup_steps: int = Field(0, ge=0)
+    epochs: int = Field(default=10, ge=1)
+    batch_size: int = Field(default=128, ge=2)
+    warmup_steps: int = Field(default=0, ge=0)
     decay: Literal["none", "linear", "cosine", "exponential"] = "none"
-    decay_per_epoch: float = Field(0.9, gt=0, le=1)
-    patience: int = Field(0, ge=0)
+    decay_per_epoch: float = Field(default=0.9, gt=0, le=1)
+    patience: int = Field(default=0, ge=0)
     keep: Literal["best", "last"] = "best"
 
 
@@ -100,7 +100,7 @@ class Export(_Section):
 class Recipe(_Section):
     format: int = FORMAT
     name: str = "custom"
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     input: Input = Input()
     network: Network = Network()
     data: Data = Data()
@@ -135,6 +135,7 @@ class Recipe(_Section):
             "network.width": self.network.name != "timm",
             "augmentation.applies_to": self.augmentation != Augmentation(),
             "optimiser.filter_rate": self.optimiser.name == "muon",
+            "optimiser.weight_decay": self.optimiser.name == "muon",
             "schedule.decay_per_epoch": self.schedule.decay == "exponential",
         }
         return depends.get(name, self.settings()[name] not in (0, (0, 0)))
@@ -180,7 +181,7 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         flat |= (
             _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}

@@ -29,8 +29,8 @@ def restore_checkpoint(path: Path, fit: Fit) -> None:
         raise UsageError(f"the run in {path.parent} began on other pictures than these")
 
     def under(owner: str) -> dict[str, Tensor]:
-        parts = ((*name.split("/"), value) for name, value in tensors.items())
-        return {key: value for prefix, key, value in parts if prefix == owner}
+        prefix = f"{owner}/"
+        return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
     fit.network.load_state_dict(under("network"))
     fit.kept_weights = under("kept")

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from signsight.datasets.dataset import Dataset
+from signsight.datasets.dataset import Dataset, Ids
 from signsight.errors import SignsightError
 from signsight.images import Pixels
 from signsight.runs.folder import Epoch
@@ -99,10 +99,10 @@ class Fit:
         # Each epoch has a seed of its own, so a resumed run draws what an unbroken one would.
         torch.manual_seed(np.random.SeedSequence([self.recipe.seed, epoch]).generate_state(1)[0])
 
-    def _batches(self, order: sampling.Ids) -> list[sampling.Ids]:
+    def _batches(self, order: Ids) -> list[Ids]:
         size = self.recipe.schedule.batch_size
         batches = np.split(order, range(size, len(order), size))
-        # A last batch of a few pictures would give batch norm wild statistics: share two out evenly.
+        # A last batch of a few pictures would upset batch norm, so the last two share evenly.
         return [*batches[:-2], *np.array_split(np.concatenate(batches[-2:]), len(batches[-2:]))]
 
     def _update(self, factor: float) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -50,7 +51,7 @@ def build_optimisers(
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     filters = [p for p in trained if p.ndim == 4 and settings.name == "muon"]
     rest = [p for p in trained if p.ndim != 4 or settings.name != "muon"]
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": [p for p in rest if p.ndim > 1], "weight_decay": settings.l2},
         {"params": [p for p in rest if p.ndim <= 1]},
     ]
@@ -59,7 +60,9 @@ def build_optimisers(
         first = torch.optim.SGD(groups, settings.rate, settings.momentum)
     else:
         first = torch.optim.Adam(groups, settings.rate, (settings.momentum, 0.999), fused=True)
-    optimisers = [first, Muon(filters, settings, dtype)] if filters else [first]
+    optimisers: list[torch.optim.Optimizer] = [first]
+    if filters:
+        optimisers.append(Muon(filters, settings, dtype))
     for optimiser in optimisers:
         for group in optimiser.param_groups:
             group["initial_lr"] = group["lr"]

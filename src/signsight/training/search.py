@@ -9,6 +9,7 @@ from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
+from optuna.storages.journal import JournalFileBackend
 from optuna.trial import TrialState
 
 from signsight.datasets.dataset import Dataset
@@ -68,7 +69,7 @@ def tune(
                 _conclude(study, base, folder)
             if (result := _conclude(study, base, folder)) is None:
                 raise SignsightError(
-                    f"no trial finished in {minutes:g} minutes; go on with --resume and more --minutes"
+                    f"no trial finished in {minutes:g} minutes; --resume with more --minutes"
                 )
     return result
 
@@ -108,7 +109,7 @@ def _space(base: Recipe) -> dict[str, BaseDistribution]:
 
 def _open_study(folder: Path, base: Recipe, digest: str) -> optuna.Study:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    journal = optuna.storages.journal.JournalFileBackend(str(folder / "study.log"))
+    journal = JournalFileBackend(str(folder / "study.log"))
     study = optuna.create_study(
         storage=optuna.storages.JournalStorage(journal),
         study_name="search",
@@ -155,7 +156,7 @@ def _run_trial(
         accuracy = 0
     study.tell(trial, accuracy)
     console.print(
-        f"Trial {trial.number + 1}: validation accuracy {accuracy:.2%} (best {study.best_value:.2%})"
+        f"Trial {trial.number + 1}: {accuracy:.2%} on validation (best {study.best_value:.2%})"
     )
 
 

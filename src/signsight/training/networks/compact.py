@@ -7,27 +7,27 @@ from signsight.training.networks.layers import stack, widths
 
 
 def build(recipe: Recipe, channels: int, classes: int) -> nn.Module:
-    small, medium, large = widths(recipe, 32, 64, 128)
+    a, b, c, d = widths(recipe, 32, 64, 96, 128)
+    # Nothing is padded, so the work goes to the middle of the picture, where the sign is. From 38
+    # pixels the maps shrink to 18, 16, 7, 5 and 3 a side.
     return stack(
-        nn.Conv2d(channels, small, 4, stride=2, padding=1, bias=False),
-        *_activation(small),
-        *_block(small, small),
-        *_block(small, medium, pool=True),
-        *_block(medium, medium),
-        *_block(medium, large, pool=True),
-        *_block(large, large),
+        *_block(channels, a, 4, stride=2),
+        *_block(a, a, 3),
+        *_block(a, b, 3, pool=True),
+        *_block(b, c, 3),
+        *_block(c, d, 3),
+        *_block(d, d, 1),
         nn.AdaptiveAvgPool2d(1),
         nn.Flatten(),
         nn.Dropout(recipe.network.dropout),
-        nn.Linear(large, classes),
+        nn.Linear(d, classes),
     )
 
 
-def _block(inputs: int, outputs: int, *, pool: bool = False) -> list[nn.Module]:
+def _block(
+    inputs: int, outputs: int, kernel: int, *, stride: int = 1, pool: bool = False
+) -> list[nn.Module]:
     # Pooling first leaves batch norm and ReLU a quarter of the values.
     pooling = [nn.MaxPool2d(2)] if pool else []
-    return [nn.Conv2d(inputs, outputs, 3, padding=1, bias=False), *pooling, *_activation(outputs)]
-
-
-def _activation(width: int) -> list[nn.Module]:
-    return [nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, bias=False)
+    return [convolution, *pooling, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from signsight.runs.recipe import Recipe
 from signsight.training.networks import layers
 
-# 1x1; 3x3 reduce and out; 5x5 reduce and out; after the pool. Pooling follows each stage but the last.
+# 1x1; 3x3 reduce and out; 5x5 reduce and out; after the pool.
 _STAGES = [
     [(64, 96, 128, 16, 32, 32), (128, 128, 192, 32, 96, 64)],
     [(192, 96, 208, 16, 48, 64), (160, 112, 224, 24, 64, 64)],

@@ -30,7 +30,7 @@ def build(recipe: Recipe, channels: int, classes: int) -> nn.Module:
         import timm
 
     name = recipe.network.backbone
-    # Only the registry's names: a prefix such as "hf-hub:" would let a recipe choose what is fetched.
+    # A prefix such as "hf-hub:" would let a recipe choose where weights are fetched from.
     if ":" in name or not timm.is_model(name):
         raise UsageError(f"network.backbone = {name!r} is not one of timm.list_models()")
     options = {"pretrained": recipe.network.pretrained, "num_classes": 0, "in_chans": channels}
