@@ -49,6 +49,7 @@ class Network(_Section):
 class Data(_Section):
     split_by: Literal["track", "frame"] = "track"
     balance: Share = 0
+    non_signs: Share = 0
     fill_to: int = Field(default=0, ge=0, le=100_000)
     least_per_epoch: int = Field(default=0, ge=0, le=10_000_000)
 

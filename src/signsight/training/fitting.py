@@ -18,6 +18,7 @@ from signsight.training import sampling
 from signsight.training.augmentation import augment, to_batch
 from signsight.training.hardware import Hardware
 from signsight.training.networks import build_network
+from signsight.training.non_signs import non_signs
 from signsight.training.optimisers import build_optimisers, rate_factor
 
 
@@ -50,29 +51,24 @@ class Fit:
         return stalled or epochs >= schedule.epochs
 
     def run_epoch(self, on_step: Callable[[], object]) -> Epoch:
-        started, recipe, device = time.perf_counter(), self.recipe, self.hardware.device
+        started, recipe = time.perf_counter(), self.recipe
         self._seed(len(self.history) + 1)
         self.network.train()
         order = sampling.epoch_order(self._showings)
-        totals = torch.zeros(2, device=device)
+        totals = torch.zeros(2, device=self.hardware.device)
         for step, indices in enumerate(self._batches(order), len(self.history) * self.steps):
-            batch = to_batch(self._pictures[indices], device)
-            class_ids = torch.from_numpy(self._class_ids[indices]).to(device)
-            if recipe.augmentation.applies_to == "all":
-                batch, class_ids = augment(
-                    batch, class_ids, recipe.augmentation, self.dataset.labels
-                )
+            batch, class_ids = self._load(indices)
             with self.hardware.autocast():
                 logits = self.network(batch).float()
+            signs, others = logits[: len(class_ids)], logits[len(class_ids) :]
             loss = cross_entropy(
-                logits, class_ids, label_smoothing=recipe.optimiser.label_smoothing
+                signs, class_ids, reduction="sum", label_smoothing=recipe.optimiser.label_smoothing
             )
-            loss.backward()
+            # For a non-sign, the target is the same probability for every class.
+            ((loss - others.log_softmax(1).mean(1).sum()) / len(batch)).backward()
             factor = rate_factor(recipe.schedule, step, self.steps)
             self._update(factor)
-            totals += torch.stack(
-                [loss.detach() * len(batch), (logits.argmax(1) == class_ids).sum()]
-            )
+            totals += torch.stack([loss.detach(), (signs.argmax(1) == class_ids).sum()])
             on_step()
 
         train_loss, train_accuracy = (totals / len(order)).tolist()
@@ -104,6 +100,17 @@ class Fit:
         batches = np.split(order, range(size, len(order), size))
         # A last batch of a few pictures would upset batch norm, so the last two share evenly.
         return [*batches[:-2], *np.array_split(np.concatenate(batches[-2:]), len(batches[-2:]))]
+
+    def _load(self, indices: Ids) -> tuple[Tensor, Tensor]:
+        """Augmented pictures and their classes. Non-signs follow them, with no class."""
+        settings, device = self.recipe.augmentation, self.hardware.device
+        batch = to_batch(self._pictures[indices], device)
+        class_ids = torch.from_numpy(self._class_ids[indices]).to(device)
+        if settings.applies_to == "all":
+            batch, class_ids = augment(batch, class_ids, settings, self.dataset.labels)
+        if count := math.ceil(len(batch) * self.recipe.data.non_signs):
+            batch = torch.cat([batch, non_signs(batch[:count])])
+        return batch, class_ids
 
     def _update(self, factor: float) -> None:
         for optimiser in self.optimisers:

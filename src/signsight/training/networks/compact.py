@@ -7,7 +7,7 @@ from signsight.training.networks.layers import stack, widths
 
 
 def build(recipe: Recipe, channels: int, classes: int) -> nn.Module:
-    a, b, c, d = widths(recipe, 32, 64, 96, 128)
+    a, b, c, d, e = widths(recipe, 32, 64, 128, 192, 256)
     # Nothing is padded, so the work goes to the middle of the picture, where the sign is. From 38
     # pixels the maps shrink to 18, 16, 7, 5 and 3 a side.
     return stack(
@@ -16,11 +16,11 @@ def build(recipe: Recipe, channels: int, classes: int) -> nn.Module:
         *_block(a, b, 3, pool=True),
         *_block(b, c, 3),
         *_block(c, d, 3),
-        *_block(d, d, 1),
+        *_block(d, e, 1),
         nn.AdaptiveAvgPool2d(1),
         nn.Flatten(),
         nn.Dropout(recipe.network.dropout),
-        nn.Linear(d, classes),
+        nn.Linear(e, classes),
     )
 
 
