@@ -25,7 +25,9 @@ ROWS = {
 
 
 def spread(shares: list[float]) -> str:
-    return f"{100 * mean(shares):.1f}" + (f" ± {100 * stdev(shares):.1f}" if len(shares) > 1 else "")
+    return f"{100 * mean(shares):.1f}" + (
+        f" ± {100 * stdev(shares):.1f}" if len(shares) > 1 else ""
+    )
 
 
 def main() -> None:
@@ -40,7 +42,9 @@ def main() -> None:
         recipe, settings, seeds = ROWS[name]
         folders = [options.out / f"{name}-{seed}" for seed in range(seeds)]
         runs = [
-            signsight.train(options.data, recipe, out=out, seed=seed, settings=settings, resume=True)
+            signsight.train(
+                options.data, recipe, out=out, seed=seed, settings=settings, resume=True
+            )
             for seed, out in enumerate(folders)
         ]
         cells = [

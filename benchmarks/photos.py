@@ -30,4 +30,6 @@ def tally(folder: Path, model: str | Path) -> dict[str, list[bool]]:
 if __name__ == "__main__":
     for name in sys.argv[2:] or ["shipped"]:
         for what, found in sorted(tally(Path(sys.argv[1]), name).items()):
-            print(f"| {name} | {what} | {sum(found)} of {len(found)} | {sum(found) / len(found):.1%} |")
+            print(
+                f"| {name} | {what} | {sum(found)} of {len(found)} | {sum(found) / len(found):.1%} |"
+            )

@@ -8,7 +8,7 @@ from PIL import Image
 PLAIN = """
 import sys
 sys.modules.update(dict.fromkeys(
-    "torch onnx safetensors pydantic tomli_w sklearn scipy matplotlib jinja2 optuna pooch "
+    "torch onnx safetensors tomli_w sklearn scipy matplotlib jinja2 optuna pooch "
     "platformdirs filelock tensorboard".split()
 ))
 from signsight.cli import main

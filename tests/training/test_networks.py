@@ -7,7 +7,7 @@ from signsight.training.networks import build_network
 
 # Channels and side of each convolution's or block's output, or the width of a dense layer's.
 REFERENCE = {
-    "lenet": (64_331, [(6, 28), (16, 10), (120,), (80,), (43,)]),
+    "lenet": (64_155, [(6, 28), (16, 10), (120,), (80,), (43,)]),
     "lenet-dropout": (64_811, [(6, 28), (16, 10), (120,), (84,), (43,)]),
     "lenet-multiscale": (197_415, [(6, 28), (16, 10), (800,), (43,)]),
     "alexnet": (

@@ -112,9 +112,7 @@ def preprocessing_blocks(dataset: Dataset, recipe: Recipe, found: Exploration) -
     if found.balanced_counts == before:
         return [*blocks, "The classes are not balanced: an epoch shows each picture once."]
     counts = {"Training pictures": before, "Shown in an epoch": found.balanced_counts}
-    caption = (
-        f"Balancing turns {sum(before):,} pictures into {sum(found.balanced_counts):,} an epoch."
-    )
+    caption = f"The classes after balancing. An epoch has {sum(found.balanced_counts):,} pictures."
     bars = charts.class_bars(dict(enumerate(found.classes)), counts)
     return [*blocks, Figure("balanced", caption, bars)]
 

@@ -26,6 +26,7 @@ _LABEL_COLUMNS = (
     "id",
 )
 _SHOWN = 10
+_MOST_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -111,12 +112,13 @@ def photo_blocks(trial: PhotoTrial, labels: tuple[Label, ...]) -> list[Block]:
             f" Of the {len(trial.labelled):,} with a label it named {right:,} correctly "
             f'({trial.accuracy:.1%}; "unknown" counts as wrong).'
         )
-    shown = [(str(prediction.source), prediction) for prediction in trial.predictions[:_SHOWN]]
-    which = "The new pictures" if count <= _SHOWN else f"The first {_SHOWN} new pictures"
-    blocks: list[Block] = [
-        text,
-        Figure("photos", f"{which}, with the top five.", prediction_sheet(shown)),
-    ]
+    blocks: list[Block] = [text]
+    for start in range(0, min(count, _MOST_SHOWN), _SHOWN):
+        shown = [(str(p.source), p) for p in trial.predictions[start : start + _SHOWN]]
+        caption = (
+            f"New pictures {start + 1} to {start + len(shown)} of {count:,}, with the top five."
+        )
+        blocks.append(Figure(f"photos-{start + 1}", caption, prediction_sheet(shown)))
     if wrong:
         surest = sorted(wrong, key=lambda pair: -pair[0].confidence)[:_SHOWN]
         rows = [

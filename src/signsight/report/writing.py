@@ -93,7 +93,7 @@ def _sections(studies: Studies) -> dict[str, list[Block]]:
     curves = charts.learning_curves({name: study.run for name, study in studies.items()})
     caption = (
         "Validation (solid) and training (dashed) by epoch; the dot marks the epoch that was kept. "
-        "Training figures are of augmented batches, with dropout on."
+        "Training figures are of augmented batches, with dropout and label smoothing."
     )
     sections: dict[str, list[Block]] = {
         "Summary": _summary(studies),
@@ -168,7 +168,13 @@ def _summary(studies: Studies) -> list[Block]:
         if {"train", "validation"} <= study.scores.keys()
         and study.dataset.training_digest() != study.run.summary.data_digest
     ]
-    return [Table("Accuracy of each run's model file", header, rows), *cautions]
+    results = [
+        f"{name} names {s.final.count - s.final.errors:,} of {s.final.count:,} {s.final_split} "
+        f"pictures correctly ({s.final.accuracy:.2%})"
+        + (f"; its weakest class is {s.final.ranked()[0].name}." if s.final.errors else ".")
+        for name, s in studies.items()
+    ]
+    return [" ".join(results), Table("Accuracy of each run's model file", header, rows), *cautions]
 
 
 def _settings_table(studies: Studies) -> Table:
