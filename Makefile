@@ -26,7 +26,7 @@ benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.speed $(DATA)
 
 weights: $(VENV)/.dev
-	$(BIN)/signsight train gtsrb --recipe shipped --out runs/shipped --resume
+	$(BIN)/signsight train gtsrb --recipe shipped --out runs/shipped
 	cd runs/shipped && cp model.onnx weights.safetensors recipe.toml metrics.csv run.json $(CURDIR)/$(SHIPPED)
 
 $(BIN)/python:

@@ -30,6 +30,5 @@ def tally(folder: Path, model: str | Path) -> dict[str, list[bool]]:
 if __name__ == "__main__":
     for name in sys.argv[2:] or ["shipped"]:
         for what, found in sorted(tally(Path(sys.argv[1]), name).items()):
-            print(
-                f"| {name} | {what} | {sum(found)} of {len(found)} | {sum(found) / len(found):.1%} |"
-            )
+            right, count = sum(found), len(found)
+            print(f"| {name} | {what} | {right} of {count} | {right / count:.1%} |")

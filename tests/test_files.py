@@ -1,7 +1,8 @@
 import pytest
 
 from signsight import SignsightError
-from signsight.files import read_table, replacing, write_table
+from signsight.files import replacing, walk, write_files
+from signsight.tables import read_table, table_text
 
 
 @pytest.mark.parametrize(
@@ -25,9 +26,27 @@ def test_another_encoding_is_named_not_guessed():
         read_table("file,class\na,Straße".encode("cp1252"), "t.csv", ["file"])
 
 
-def test_text_cells_cannot_become_formulas(tmp_path):
-    write_table(tmp_path / "t.csv", [["=1+1", "@x", "plain", -1]])
-    assert (tmp_path / "t.csv").read_text() == "'=1+1,'@x,plain,-1\n"
+def test_text_cells_cannot_become_formulas():
+    assert table_text([["=1+1", "@x", "plain", -1]]) == "'=1+1,'@x,plain,-1\n"
+
+
+def test_only_our_own_files_are_replaced(tmp_path):
+    (tmp_path / "mine.png").write_text("mine")
+    write_files(tmp_path, {"a.png": b"1", "stale.png": b"1"})
+    write_files(tmp_path, {"a.png": b"2"})
+    with pytest.raises(SignsightError, match=r"already holds mine\.png"):
+        write_files(tmp_path, {"a.png": b"3", "mine.png": b"3"})
+    assert {f.name: f.read_text() for f in tmp_path.glob("*.png")} == {
+        "a.png": "2",
+        "mine.png": "mine",
+    }
+
+
+def test_our_own_plots_are_not_taken_for_data(tmp_path):
+    write_files(tmp_path / "plots", {"a.png": b"1"})
+    write_files(tmp_path / "cats", {"a.png": b"1"})
+    (tmp_path / "cats/cat.png").touch()
+    assert [entry.name for entry in walk(tmp_path)] == ["cats", "cat.png"]
 
 
 def test_an_interrupted_write_leaves_the_old_file(tmp_path):

@@ -75,6 +75,13 @@ def test_every_exif_orientation_comes_upright(orientation, format):
     assert np.array_equal(images.load(Image.open(BytesIO(data))), PIXELS)
 
 
+def test_a_malformed_exif_tag_does_not_stop_the_rotation():
+    orientation = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + orientation + resolution_as_text + bytes(4)
+    assert images.load(encoded(PICTURE, "JPEG", exif=exif)).size == (6, 10)
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
@@ -87,8 +94,9 @@ def test_every_exif_orientation_comes_upright(orientation, format):
         (PIXELS.transpose(2, 0, 1), r"\(3, 6, 10\)"),
         (PIXELS[:0], "no pixels"),
         (7, "int"),
+        (PICTURE.convert("I"), "32-bit"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_input_names_its_cause(source, cause):
     with pytest.raises(SignsightError, match=cause):

@@ -1,17 +1,17 @@
-"""How signsight treats files: what counts as litter, how names sort, how tables and results are
-read and written."""
+"""How signsight treats files: what counts as litter, how names sort, how results are written."""
 
-import csv
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from io import StringIO
 from pathlib import Path
 
-from signsight.errors import SignsightError
+from signsight.errors import SignsightError, UsageError, first_few
 
 PathLike = str | os.PathLike[str]
+
+_OWN_LIST = ".signsight"
+"""In an output folder, lists the files that are signsight's to replace."""
 
 
 def is_litter(name: str) -> bool:
@@ -26,16 +26,40 @@ def natural_order(name: str) -> tuple[list[int | str], str]:
 
 
 def walk(folder: PathLike, above: frozenset[str] = frozenset()) -> Iterator[os.DirEntry[str]]:
-    """All that lies below a folder, in natural order. Links are followed, but never in a circle."""
-    real = os.path.realpath(folder)
+    """All that lies below a folder, in natural order, but for litter and signsight's own plots.
+
+    Links are followed, but never in a circle.
+    """
+    real, own = os.path.realpath(folder), own_files(folder) if above else []
     if real in above:
         return
     with os.scandir(folder) as entries:
-        wanted = [entry for entry in entries if not is_litter(entry.name)]
+        wanted = [entry for entry in entries if not is_litter(entry.name) and entry.name not in own]
     for entry in sorted(wanted, key=lambda entry: natural_order(entry.name)):
-        yield entry
-        if entry.is_dir():
-            yield from walk(entry.path, above | {real})
+        below = list(walk(entry.path, above | {real})) if entry.is_dir() else []
+        if below or not (entry.is_dir() and own_files(entry.path)):
+            yield entry
+        yield from below
+
+
+def own_files(folder: PathLike) -> list[str]:
+    listing = Path(folder, _OWN_LIST)
+    return listing.read_text(encoding="utf-8").splitlines() if listing.is_file() else []
+
+
+def write_files(folder: Path, files: Mapping[str, bytes | str]) -> None:
+    """Write into a folder, in place of what an earlier call left there, and of nothing else."""
+    earlier = own_files(folder)
+    if foreign := [name for name in files if name not in earlier and (folder / name).exists()]:
+        raise UsageError(f"{folder} already holds {first_few(foreign)}; choose another --out")
+    write_text(folder / _OWN_LIST, "\n".join({*earlier, *files}))
+    for name, content in files.items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content if isinstance(content, bytes) else _encode(content))
+    for stale in folder.iterdir():
+        if stale.name in earlier and stale.name not in files:
+            stale.unlink()
+    write_text(folder / _OWN_LIST, "\n".join(files))
 
 
 @contextmanager
@@ -52,18 +76,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
+        draft.write_bytes(_encode(text))
 
 
-def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """Write a CSV in which no text cell can pass for a spreadsheet formula."""
-    text = StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
-         for cell in row]
-        for row in rows
-    )  # fmt: skip
-    write_text(path, text.getvalue())
+def _encode(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")  # A file's name need not be valid Unicode.
 
 
 def decode_text(data: bytes, name: str) -> str:
@@ -71,32 +88,3 @@ def decode_text(data: bytes, name: str) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise SignsightError(f"{name} is not UTF-8 text; save it as UTF-8") from None
-
-
-def read_table(
-    data: bytes, name: str, keys: Sequence[str], unnamed: Sequence[str] = ()
-) -> list[dict[str, str]]:
-    """The rows of a CSV as a spreadsheet saves it, by lower-case column name without spaces.
-
-    The header is the first row to hold one of the columns in `keys`; rows above it are a title.
-    `unnamed` gives the columns of a file that has no header.
-    """
-    text = decode_text(data, name)
-    try:
-        readings = [_rows(text, delimiter) for delimiter in ",;\t"]
-    except csv.Error as error:
-        raise SignsightError(f"{name} is not a valid CSV file: {error}") from None
-    for rows in readings:
-        for start, row in enumerate(rows[:20], 1):
-            header = ["".join(cell.lower().split()) for cell in row]
-            if len(header) > 1 and set(header) & set(keys):
-                return [dict(zip(header, row, strict=False)) for row in rows[start:]]
-    for rows in readings:
-        if rows and all(len(row) == len(unnamed) for row in rows):
-            return [dict(zip(unnamed, row, strict=True)) for row in rows]
-    raise SignsightError(f"{name} has no header row with a column named {' or '.join(keys)}")
-
-
-def _rows(text: str, delimiter: str) -> list[list[str]]:
-    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return [cells for row in reader if any(cells := [cell.strip() for cell in row])]

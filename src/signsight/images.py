@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from signsight.errors import SignsightError, needs_extra
 from signsight.files import PathLike, walk
@@ -31,6 +31,15 @@ _SUFFIXES = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".ppm", ".pgm", ".pnm", ".bmp", ".gif", ".webp",
     ".tif", ".tiff", ".avif", ".heic", ".heif",
 )  # fmt: skip
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _TOO_LARGE = f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
@@ -62,7 +71,7 @@ def load(source: Source, *, least_side: int | None = None) -> Image.Image:
         raise SignsightError(f"expected a path, bytes, a Pillow image or an array, not a {kind}")
     try:
         if isinstance(source, Image.Image):
-            return _to_rgb(ImageOps.exif_transpose(source))
+            return _to_rgb(_upright(source))
         encoded = nullcontext(BytesIO(source)) if isinstance(source, bytes) else _open(source)
         with encoded as file:
             return _to_rgb(_decode(file, least_side))
@@ -70,7 +79,9 @@ def load(source: Source, *, least_side: int | None = None) -> Image.Image:
         raise SignsightError("not a picture in a format that signsight reads") from None
     except Image.DecompressionBombError:
         raise SignsightError(_TOO_LARGE) from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:  # Pillow raises all four.
+    except (SignsightError, MemoryError):
+        raise
+    except Exception as error:  # A damaged file can make Pillow raise nearly anything.
         reason = getattr(error, "strerror", None) or f"damaged picture: {error}"
         raise SignsightError(reason) from None
 
@@ -96,9 +107,14 @@ def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
         raise SignsightError(_TOO_LARGE)
     if least_side:
         picture.draft(None, (least_side, least_side))
+    return _upright(picture)
+
+
+def _upright(picture: Image.Image) -> Image.Image:
+    # ImageOps.exif_transpose also rewrites the other tags, and fails on any that is malformed.
     picture.load()
-    ImageOps.exif_transpose(picture, in_place=True)
-    return picture
+    turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    return picture if turn is None else picture.transpose(turn)
 
 
 @cache
@@ -126,10 +142,10 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
 def _to_rgb(picture: Image.Image) -> Image.Image:
     if 0 in picture.size:
         raise SignsightError("the picture has no pixels")
-    if picture.mode == "F":
-        raise SignsightError("floating-point pictures have no fixed range; save it with 8 bits")
+    if picture.mode == "F" or (picture.mode == "I" and picture.format != "PPM"):
+        raise SignsightError("32-bit pictures have no fixed range; save it with 8 or 16 bits")
     if picture.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey at 255.
-        picture = _from_array(np.asarray(picture).clip(0, 65535).astype(np.uint16))
+        picture = _from_array(np.asarray(picture).astype(np.uint16))
     if picture.has_transparency_data:
         # What lies under transparent pixels is arbitrary; viewers show white there.
         paper = Image.new("RGBA", picture.size, "white")

@@ -73,6 +73,7 @@ def test_a_file_name_cannot_steer_the_terminal(command, tmp_path, stop):
 def test_a_plot_never_replaces_a_picture_that_it_is_about(command, tmp_path, stop):
     stop.save(path := tmp_path / "a.png")
     assert command("predict", path, "--plot", path).status == 2
+    assert command("predict", tmp_path, "--plot", path).status == 2
     assert Image.open(path).size == stop.size
 
 

@@ -114,6 +114,57 @@ def test_given_splits_are_kept(tmp_path, write_pictures):
     assert sizes(dataset) == {"train": 2, "validation": 1, "test": 1}
 
 
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [
+        ("BelgiumTSC_Training/Training", "BelgiumTSC_Testing/Testing"),
+        ("x/train_set", "x/test_set"),
+        ("Final_Training/Images", "Final_Test/Images"),
+    ],
+)
+def test_split_folders_are_never_classes(train, test, tmp_path, write_pictures):
+    files = [
+        f"{train}/Stop/1.png",
+        f"{train}/00070/1.png",
+        f"{test}/stop/1.png",
+        f"{test}/70/1.png",
+    ]
+    dataset = load_dataset(write_pictures(tmp_path, files), 16)
+    assert (names(dataset), sizes(dataset)) == (["00070", "Stop"], {"train": 2, "test": 2})
+
+
+def test_a_class_may_be_called_train(tmp_path, write_pictures):
+    files = ["train/1.png", "car/1.png", "test track/1.png"]
+    assert names(load_dataset(write_pictures(tmp_path, files), 16)) == [
+        "car",
+        "test track",
+        "train",
+    ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ["day/a/1.png", "day/b/1.png", "night/a/1.png", "night/b/1.png"],
+        ["signs/train/a/1.png", "misc/1.png"],
+    ],
+)
+def test_an_ambiguous_tree_is_refused(files, tmp_path, write_pictures):
+    with pytest.raises(SignsightError, match="unclear whether"):
+        load_dataset(write_pictures(tmp_path, files), 16)
+
+
+def test_other_pictures_beside_gtsrb_are_named_as_unused(official, write_pictures):
+    dataset = load_dataset(write_pictures(official(), ["photos/2024/a.png"]), 16)
+    assert_is_gtsrb(dataset)
+    assert dataset.unused == ["photos/2024/"]
+
+
+def test_a_few_numbered_folders_are_not_gtsrb(tmp_path, write_pictures):
+    files = [f"{c}/{c:05}_00000_00000.png" for c in range(3)]
+    assert names(load_dataset(write_pictures(tmp_path, files), 16)) == ["0", "1", "2"]
+
+
 def test_a_zip_whose_paths_escape_writes_nothing(tmp_path, two_classes):
     (tmp_path / "in").mkdir()
     with ZipFile(tmp_path / "in/data.zip", "w") as archive:
@@ -130,7 +181,7 @@ def test_what_is_no_data_set_says_what_was_expected(tmp_path, write_pictures):
     with pytest.raises(UsageError, match="signsight download gtsrb"):
         load_dataset("gtsrb", 16)
     with pytest.raises(SignsightError, match="a folder for each"):
-        load_dataset(write_pictures(tmp_path, ["1.png", "only/2.png"]), 16)
+        load_dataset(write_pictures(tmp_path, ["1.png", "train/2.png", "test/3.png"]), 16)
     with pytest.raises(SignsightError, match="not a zip"):
         load_dataset(tmp_path / "1.png", 16)
 
@@ -160,6 +211,11 @@ def test_udacity_pickles(tmp_path, protocol):
 def test_other_data_in_udacitys_format_keeps_its_names(tmp_path):
     (write_pickles(tmp_path) / "signnames.csv").write_text("ClassId,SignName\n0,Elk\n1,Ferry\n")
     assert names(load_dataset(tmp_path, 32))[:3] == ["Elk", "Ferry", "2"]
+
+
+def test_pickles_of_a_few_classes_are_not_gtsrb(tmp_path):
+    (tmp_path / "test.p").write_bytes(pickle.dumps({"features": FEATURES, "labels": np.arange(4)}))
+    assert names(load_dataset(tmp_path, 32)) == ["0", "1", "2", "3"]
 
 
 def test_a_pickle_runs_no_code(tmp_path):

@@ -51,6 +51,12 @@ def test_a_batch_keeps_its_order_around_failures(stop):
     ] * 50
 
 
+def test_one_array_is_one_picture_and_a_stack_is_many(stop):
+    many = signsight.Recognizer().predict_many
+    assert [result.code for result in many(np.asarray(stop))] == ["206"]
+    assert [result.code for result in many(np.stack([stop, stop]))] == ["206"] * 2
+
+
 def test_the_shipped_model_on_real_pictures(real_data):
     assert signsight.evaluate(real_data / "gtsrb-sample").accuracy >= 0.99
 

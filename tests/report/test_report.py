@@ -67,7 +67,7 @@ def test_markdown_compares_runs_and_keeps_names_as_text(tmp_path, write_pictures
     assert r"\<b\>\$x^\$" in text and r"a\|\*b\*" in text
     figures = re.findall(r"\]\(my%20report-figures/(.*?)\)", text)
     assert sorted(figures) == sorted(
-        path.name for path in (tmp_path / "my report-figures").iterdir()
+        path.name for path in (tmp_path / "my report-figures").glob("*.png")
     )
     assert "<b>" not in signsight.write_report(runs[0], out=tmp_path / "r.html").path.read_text()
 
@@ -77,6 +77,20 @@ def test_notes_go_under_the_sections_that_they_name(notes):
     assert [section for section, _ in placed] == ["Summary", "Results", "Network", "Discussion"]
     assert "Night pictures" in placed[1][1]
     assert "# Data" in placed[2][1]
+
+
+@pytest.mark.parametrize(
+    ("text", "section"),
+    [
+        ("# Training data", "Data"),
+        ("# Data augmentation", "Preprocessing and augmentation"),
+        ("# Results on the test data\n## Mistakes", "Results"),
+        ("# Testing the network on new images", "New pictures"),
+    ],
+)
+def test_a_heading_goes_by_its_subject(text, section, notes):
+    notes.write_text(f"{text}\nWords.")
+    assert [found for found, _ in read_notes(notes)] == [section]
 
 
 def test_the_notes_are_never_overwritten(drawn_run, notes):
@@ -90,6 +104,7 @@ def test_the_notes_are_never_overwritten(drawn_run, notes):
         "file,class_id\na.png,14\nb.png,13\nc.png,\n",
         "\ufeffFilename;Class name\r\nC:\\photos\\A.PNG;stop\r\n./b.png;Yield\r\n",
         "a.png,Stop\nb.png,13\n",
+        "id,file,sign\n1,a.png,Stop\n2,b.png,Yield\n3,c.png,\n",
     ],
 )
 def test_labels_as_people_write_them(photos, table):

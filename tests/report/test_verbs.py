@@ -10,7 +10,7 @@ from signsight.datasets.drawn import scene
 
 
 def files(folder):
-    return {path.name for path in folder.iterdir()}
+    return {path.name for path in folder.glob("[!.]*")}
 
 
 def test_explore_counts_and_draws(tmp_path):

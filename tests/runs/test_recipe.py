@@ -41,12 +41,14 @@ def test_settings_from_the_command_line():
         ("network.name=vgg", "network.name = 'vgg'"),
         ("network.frozen=true", "network.frozen"),
         ("augmentation.inset=[2,1]", "augmentation.inset"),
+        ("network.backbone=vgg16", "network.backbone would have no effect"),
+        ("optimiser.weight_decay=0.5", "optimiser.weight_decay would have no effect"),
         ("seed", "name=value"),
     ],
 )
 def test_a_wrong_setting_is_named(text, message):
     with pytest.raises(UsageError, match=message):
-        Recipe().override(parse_settings([text]))
+        Recipe().customise(parse_settings([text]))
 
 
 @pytest.mark.parametrize(

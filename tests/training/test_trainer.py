@@ -7,13 +7,15 @@ import time
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import signsight
 from signsight import SignsightError, UsageError
 from signsight.datasets.loading import load_dataset
 from signsight.runs.recipe import Schedule, built_in_recipes
-from signsight.training.fitting import Fit
+from signsight.training.fitting import Fit, compute_logits
+from signsight.training.networks import build_network
 from signsight.training.optimisers import rate_factor
 
 
@@ -22,7 +24,7 @@ def weights(run):
 
 
 def test_a_run_learns_and_leaves_its_folder(drawn_run, stop):
-    assert sorted(path.name for path in drawn_run.folder.iterdir()) == [
+    assert sorted(path.name for path in drawn_run.folder.glob("[!.]*")) == [
         "metrics.csv",
         "model.onnx",
         "recipe.toml",
@@ -46,8 +48,13 @@ def test_tensorboard_has_the_curves_and_the_graph(drawn_run):
 def test_every_recipe_trains_and_its_file_agrees(recipe, two_classes, tmp_path, brief):
     settings = {**brief, "network.width": 0.25, "data.fill_to": 20, "export.int8": False}
     run = signsight.train(two_classes, recipe, out=tmp_path / "run", settings=settings)
-    result = signsight.evaluate(two_classes, run, split="validation")
-    assert result.accuracy == run.validation_accuracy
+    network = build_network(run.recipe, 2)
+    network.load_state_dict(load_file(run.folder / "weights.safetensors"))
+    pictures = load_dataset("drawn", run.recipe.input.size).split("test").pictures[::20]
+    logits = compute_logits(network, pictures) / run.summary.temperature
+    found = signsight.Recognizer(run).classifier.probabilities(pictures)
+    assert found.std(0).min() > 1e-5
+    np.testing.assert_allclose(found, logits.softmax(1), rtol=1e-3, atol=1e-6)
 
 
 def test_the_seed_alone_decides_and_the_test_split_is_not_used(two_classes, tmp_path, brief):
@@ -119,6 +126,9 @@ def test_a_killed_process_is_resumed_and_a_live_one_left_alone(two_classes, tmp_
 
 def test_nothing_is_overwritten(drawn_run, two_classes):
     before = weights(drawn_run)
+    shutil.copy(drawn_run.folder / "recipe.toml", two_classes)
+    with pytest.raises(UsageError, match="other pictures"):
+        signsight.train(two_classes, out=drawn_run.folder, resume=True)
     for folder, resume in [(drawn_run.folder, False), (two_classes, False), (two_classes, True)]:
         with pytest.raises(UsageError, match="never overwritten"):
             signsight.train("drawn", out=folder, resume=resume)

@@ -19,11 +19,14 @@ def predict(
     """Name the sign in each picture."""
     if plot:
         from signsight.drawing import check_picture_name
+        from signsight.images import find_pictures
         from signsight.recognition.plot import MOST_PICTURES, save_predictions
 
         check_picture_name(plot)
-        if plot.exists() and any(Path(path).resolve() == plot.resolve() for path in paths):
-            raise signsight.UsageError(f"--plot would overwrite the picture {plot}")
+        if plot.exists() and plot.resolve() in (Path(p).resolve() for p in find_pictures(paths)):
+            raise signsight.UsageError(
+                f"--plot would overwrite {plot}, one of the pictures to read"
+            )
 
     plotted: list[tuple[str, signsight.Prediction]] = []
     answered = failed = 0

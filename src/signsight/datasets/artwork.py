@@ -6,11 +6,30 @@ from functools import cache, partial
 
 from PIL import Image, ImageDraw, ImageFont
 
-_SIDE = 256
+_SIDE = 512
 _RED, _BLUE, _YELLOW, _GREEN = "#c1121c", "#154889", "#f7b500", "#008754"
 _WHITE, _BLACK = "#f4f4f0", "#16161a"
 
 Point = tuple[float, float]
+
+
+def _arc(y: float, radius: float, start: int, end: int) -> list[Point]:
+    angles = (math.radians(start + (end - start) * step / 16) for step in range(17))
+    return [(0.5 + 0.5 * math.cos(angle), y + radius * math.sin(angle)) for angle in angles]
+
+
+# One stroke each in a unit square, in the manner of the DIN lettering on German signs.
+_DIGITS: dict[str, list[Point]] = {
+    "0": [*_arc(0.26, 0.26, 180, 360), *_arc(0.74, 0.26, 0, 180), (0, 0.26)],
+    "1": [(0.2, 0.17), (0.8, 0), (0.8, 1)],
+    "3": [*_arc(0.24, 0.24, 195, 460), *_arc(0.74, 0.26, 260, 525)],
+    "5": [(0.98, 0), (0.08, 0), (0.08, 0.47), *_arc(0.68, 0.32, 235, 520)],
+    "7": [(0, 0.14), (0, 0), (1, 0), (0.3, 1)],
+}
+
+
+def _in_pixels(points: Sequence[Point]) -> list[Point]:
+    return [((x + 1) * _SIDE / 2, (y + 1) * _SIDE / 2) for x, y in points]
 
 
 class _Face:
@@ -22,7 +41,7 @@ class _Face:
         """`turn` is in degrees, clockwise about the centre."""
         cos, sin = math.cos(math.radians(turn)), math.sin(math.radians(turn))
         turned = [(x * cos - y * sin, x * sin + y * cos) for x, y in points]
-        self._pen.polygon([((x + 1) * _SIDE / 2, (y + 1) * _SIDE / 2) for x, y in turned], colour)
+        self._pen.polygon(_in_pixels(turned), colour)
 
     def regular(
         self, sides: int, radius: float, colour: str, turn: float = 0, y: float = 0
@@ -36,6 +55,9 @@ class _Face:
     def bar(self, width: float, top: float, bottom: float, colour: str, turn: float = 0) -> None:
         half = width / 2
         self.polygon([(-half, top), (half, top), (half, bottom), (-half, bottom)], colour, turn)
+
+    def stroke(self, points: Sequence[Point], width: float, colour: str) -> None:
+        self._pen.line(_in_pixels(points), colour, round(width * _SIDE / 2), joint="curve")
 
     def text(self, text: str, width: float, height: float, colour: str) -> None:
         font = ImageFont.load_default(200)
@@ -54,7 +76,11 @@ def _no_vehicles(face: _Face) -> None:
 
 def _speed_limit(limit: str, face: _Face) -> None:
     _no_vehicles(face)
-    face.text(limit, 1.02 if len(limit) == 2 else 1.2, 0.76 if len(limit) == 2 else 0.66, _BLACK)
+    width, height, pitch = (0.36, 0.66, 0.56) if len(limit) == 2 else (0.26, 0.58, 0.43)
+    left = -(pitch * (len(limit) - 1) + width) / 2 - 0.05 * limit.startswith("1")
+    for place, digit in enumerate(limit):
+        line = [(left + place * pitch + x * width, (y - 0.5) * height) for x, y in _DIGITS[digit]]
+        face.stroke(line, 0.115, _BLACK)
 
 
 def _priority_road(face: _Face) -> None:
@@ -103,7 +129,7 @@ def _end_of_limits(face: _Face) -> None:
 def _arrow(turn: float, face: _Face) -> None:
     face.disc(1, _WHITE)
     face.disc(0.96, _BLUE)
-    face.bar(0.26, -0.4, 0.78, _WHITE, turn)
+    face.bar(0.26, -0.5, 0.78, _WHITE, turn)
     face.polygon([(0, -0.82), (0.42, -0.35), (0.42, 0), (0, -0.42), (-0.42, 0), (-0.42, -0.35)],
                  _WHITE, turn)  # fmt: skip
 
@@ -130,4 +156,4 @@ def sign_face(code: str) -> Image.Image:
     """The RGBA face of the sign with this StVO number."""
     face = _Face()
     _PAINTERS[code](face)
-    return face.image
+    return face.image.reduce(2)  # Pillow draws without antialiasing.

@@ -71,6 +71,8 @@ class Dataset:
     """Only the splits that hold pictures."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """The files that were left out, each with the reason."""
+    unused: list[str] = field(default_factory=list)
+    """The folders with pictures that belong to no split."""
 
     def split(self, name: str) -> Split:
         """One of `SPLITS`, or `all` for every picture."""
@@ -90,7 +92,7 @@ class Dataset:
     def training_digest(self) -> str:
         """Identifies what training sees, wherever the files lie."""
         digest = hashlib.sha256()
-        for split in (self.split("train"), self.split("validation")):
+        for split in (self.splits[name] for name in SPLITS[:2] if name in self.splits):
             digest.update(split.pictures.data)
             digest.update(split.class_ids.data)
         return digest.hexdigest()[:16]

@@ -5,62 +5,59 @@ from functools import partial
 
 from signsight.catalog import GTSRB
 from signsight.datasets.dataset import Item, Listing
-from signsight.datasets.folders import FRAME_NAME, SPLIT_FOLDERS
+from signsight.datasets.folders import FRAME_NAME, split_named
 from signsight.datasets.tree import Tree, base_name, parent
 from signsight.errors import SignsightError
-from signsight.files import read_table
 from signsight.images import is_picture
+from signsight.tables import read_table
 
 _MOST_TRACKS = 75
-_FRAMES = 30
 
 
 def read(tree: Tree) -> Listing | None:
-    in_classes = _class_folder_items(tree)
-    if in_classes is None:
+    roots = _numbered_roots(tree)
+    has_table = bool(
+        tree.named("GT-final_test.csv") or (tree.named("Train.csv") and tree.named("Test.csv"))
+    )
+    sure = any(
+        _numbered_as_gtsrb(items)
+        and (
+            has_table or "Final_Training" in root or len({i.class_id for i in items}) == len(GTSRB)
+        )
+        for root, items in roots.items()
+    )
+    if roots and not sure:
         return None
-    items = in_classes + _test_items(tree, sure=bool(in_classes))
+    # A download often holds a split twice: zipped and unpacked, or as Train and train.
+    fullest: dict[str, list[Item]] = {}
+    for root, items in roots.items():
+        is_split = split_named(base_name(root)) and all(i.class_id < len(GTSRB) for i in items)
+        if is_split or _numbered_as_gtsrb(items):
+            fullest[items[0].split] = max(fullest.get(items[0].split, []), items, key=len)
+    fullest["test"] = _test_items(tree, sure=sure) or fullest.get("test", [])
+    items = [item for split in fullest.values() for item in split]
     return Listing("GTSRB", GTSRB, items) if items else None
 
 
-def _class_folder_items(tree: Tree) -> list[Item] | None:
-    """The pictures in numbered folders, or None if those cannot be GTSRB's.
-
-    BelgiumTSC has the same layout. It gives itself away by its class and track numbers.
-    """
-    roots: dict[str, list[Item]] = defaultdict(list)
-    foreign = 0
+def _numbered_roots(tree: Tree) -> dict[str, list[Item]]:
+    """The pictures in numbered folders, by the folder above those."""
+    roots = defaultdict(list)
     for name in filter(is_picture, tree.files):
-        folder = base_name(parent(name))
-        if not folder.isdecimal():
-            continue
-        frame = FRAME_NAME.fullmatch(base_name(name))
-        if int(folder) >= len(GTSRB):
-            return None
-        if frame and (int(frame["track"]) >= _MOST_TRACKS or int(frame["frame"]) >= _FRAMES):
-            return None
-        foreign += not frame
-        root = parent(parent(name))
-        split = SPLIT_FOLDERS.get(base_name(root).lower(), "train")
-        roots[root].append(
-            Item(name, tree.files[name], split, int(folder), frame and frame["track"])
-        )
-    if not roots:
-        return []
+        root, _, folder = parent(name).rpartition("/")
+        if folder.isdecimal():
+            frame = FRAME_NAME.match(base_name(name))
+            split, track = (
+                split_named(base_name(root)) or "train",
+                frame["track"] if frame else None,
+            )
+            roots[root].append(Item(name, tree.files[name], split, int(folder), track))
+    return roots
 
-    # A download often holds a split twice: zipped and unpacked, or as Train and train.
-    fullest: dict[str, list[Item]] = {}
-    for copy in roots.values():
-        fullest[copy[0].split] = max(fullest.get(copy[0].split, []), copy, key=len)
-    items = [item for copy in fullest.values() for item in copy]
-    complete = len({item.class_id for item in items}) == len(GTSRB)
-    marked = any(
-        "Final_Training" in item.name or (base_name(item.name).startswith(f"{item.class_id:05}_")
-        and base_name(item.name).count("_") == 2)
-        for item in items
-    )  # fmt: skip
-    mostly_frames = foreign * 2 < sum(map(len, roots.values()))
-    return items if mostly_frames and (complete or marked) else None
+
+def _numbered_as_gtsrb(items: list[Item]) -> bool:
+    """BelgiumTSC has the same layout, and gives itself away by its class and track numbers."""
+    fitting = sum(item.track is not None and int(item.track) < _MOST_TRACKS for item in items)
+    return fitting * 2 > len(items) and all(item.class_id < len(GTSRB) for item in items)
 
 
 def _test_items(tree: Tree, *, sure: bool) -> list[Item]:

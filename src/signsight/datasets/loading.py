@@ -10,7 +10,7 @@ from signsight import images
 from signsight.datasets import cache, drawn, folders, gtsrb, split, udacity
 from signsight.datasets.dataset import SPLITS, Dataset, Item, Listing, Split
 from signsight.datasets.download import ARCHIVES, default_folder
-from signsight.datasets.tree import Tree, open_tree
+from signsight.datasets.tree import Tree, base_name, open_tree, parent
 from signsight.errors import SignsightError, UsageError, first_few
 from signsight.files import PathLike
 from signsight.progress import console, progress_bar
@@ -22,6 +22,10 @@ def load_dataset(data: PathLike, size: int, *, split_by: str = "track") -> Datas
     if dataset.unreadable:
         reasons = first_few(f"{name} ({why})" for name, why in dataset.unreadable.items())
         console.print(f"Left out as unreadable: {reasons}")
+    if dataset.unused:
+        console.print(
+            f"Not used, as unlabelled or a second copy: the pictures in {first_few(dataset.unused)}"
+        )
     if split_by == "frame" and "train" in dataset.splits:
         train, validation = split.by_frame(dataset.split("train"), dataset.split("validation"))
         return replace(dataset, splits={**dataset.splits, "train": train, "validation": validation})
@@ -37,10 +41,13 @@ def _read(data: PathLike, size: int) -> Dataset:
             raise UsageError(f"{data} is not downloaded yet; run: signsight download {data}")
     if not root.exists():
         raise UsageError(f"no data set at {data}; give a folder, a zip, 'gtsrb' or 'drawn'")
+    if root.is_file() and root.suffix == ".p":
+        raise UsageError(f"give the folder that holds the pickles, not {root.name} itself")
     with open_tree(root) as tree:
         entry = cache.entry(source, size, tree.fingerprint)
         if (dataset := cache.read(entry)) is None:
-            dataset = _decode(source, _recognise(tree), size)
+            listing = _recognise(tree)
+            dataset = replace(_decode(source, listing, size), unused=_unused(tree, listing))
             # A file that could not be read this time may be readable the next.
             if not dataset.unreadable:
                 cache.write(entry, dataset)
@@ -50,11 +57,21 @@ def _read(data: PathLike, size: int) -> Dataset:
 def _recognise(tree: Tree) -> Listing:
     for layout in (udacity, gtsrb, folders):
         listing: Listing | None = layout.read(tree)
-        if listing and len(listing.labels) > 1:
+        if listing:
             return listing
     raise SignsightError(
         f"{tree.root} holds no labelled pictures: expected GTSRB (its test pictures need "
-        "GT-final_test.csv), Udacity's pickles, or a folder for each of two or more classes"
+        "GT-final_test.csv), Udacity's pickles, or a folder for each class"
+    )
+
+
+def _unused(tree: Tree, listing: Listing) -> list[str]:
+    """The folders with pictures that the layout has no place for, but for Kaggle's icons."""
+    rest = filter(images.is_picture, tree.files.keys() - {item.name for item in listing.items})
+    return sorted(
+        f"{folder or '.'}/"
+        for folder in set(map(parent, rest))
+        if base_name(folder).lower() != "meta"
     )
 
 
@@ -65,7 +82,7 @@ def _decode(source: str, listing: Listing, size: int) -> Dataset:
         items = [item for item in listing.items if item.split == name]
         splits[name] = _decode_split(items, size, f"Reading {name} pictures", unreadable)
     if not splits["validation"]:
-        splits["train"], splits["validation"] = split.by_track(splits["train"])
+        splits["train"], splits["validation"] = split.by_track(splits["train"], listing.labels)
     if not any(splits.values()):
         raise SignsightError(f"{source}: no picture could be read: {first_few(unreadable)}")
     held = {name: pictures for name, pictures in splits.items() if pictures}

@@ -2,17 +2,19 @@
 
 import hashlib
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from signsight.catalog import Label
 from signsight.datasets.dataset import Split
 
 
-def by_track(train: Split) -> tuple[Split, Split]:
+def by_track(train: Split, labels: Sequence[Label]) -> tuple[Split, Split]:
     """Hold out a tenth of each class's tracks, rounded up, but never a class's only track.
 
     The 30 frames of a track show one physical sign, so a track never straddles the split. The
-    choice follows from class and track numbers alone, not from a seed, the layout or file order.
+    choice follows from classes and tracks alone, not from a seed, the layout or file order.
     """
     held = np.zeros(len(train), bool)
     for class_id in np.unique(train.class_ids):
@@ -20,7 +22,9 @@ def by_track(train: Split) -> tuple[Split, Split]:
         tracks, lengths = np.unique(train.tracks[members], return_counts=True)
         # Tracks that lack frames come last, which gives GTSRB its well-known split sizes.
         short = lengths < np.median(lengths)
-        lots = [hashlib.sha256(f"{class_id}/{track}".encode()).hexdigest() for track in tracks]
+        # The ids of a user's classes shift when one is added; their names do not.
+        key = class_id if labels[class_id].code else labels[class_id].name
+        lots = [hashlib.sha256(f"{key}/{track}".encode()).hexdigest() for track in tracks]
         count = min(math.ceil(len(tracks) / 10), len(tracks) - 1)
         held[members] = np.isin(
             train.tracks[members], tracks[np.lexsort((np.array(lots), short))[:count]]

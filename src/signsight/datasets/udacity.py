@@ -12,7 +12,7 @@ from signsight.catalog import GTSRB, Label
 from signsight.datasets.dataset import Item, Listing
 from signsight.datasets.tree import Tree
 from signsight.errors import SignsightError
-from signsight.files import read_table
+from signsight.tables import read_table
 
 _FILES = {"train": "train.p", "validation": "valid.p", "test": "test.p"}
 _MOST_CLASSES = 10_000
@@ -27,13 +27,14 @@ def read(tree: Tree) -> Listing | None:
             f"{tree.root}: valid.p is missing. The pickles hold no track ids, "
             "so validation pictures cannot be held out of train.p without leaking"
         )
-    items = [item for split, name in found.items() for item in _items(tree, name, split)]
+    arrays = {name: _load_arrays(tree.files[name](), name) for name in found.values()}
+    items = [item for split, name in found.items() for item in _items(arrays[name], name, split)]
     classes = 1 + max((item.class_id for item in items), default=0)
-    return Listing("Udacity pickles", _labels(tree, classes), items)
+    has_boxes = all("coords" in one for one in arrays.values())
+    return Listing("Udacity pickles", _labels(tree, classes, has_boxes), items)
 
 
-def _items(tree: Tree, name: str, split: str) -> list[Item]:
-    arrays = _load_arrays(tree.files[name](), name)
+def _items(arrays: dict[str, NDArray[Any]], name: str, split: str) -> list[Item]:
     features, labels = arrays.get("features", np.empty(0)), arrays.get("labels", np.empty(0))
     if features.ndim != 4 or features.dtype != np.uint8 or labels.shape != features.shape[:1]:
         raise SignsightError(f"{name} needs uint8 'features' (n, height, width, 3) and n 'labels'")
@@ -49,8 +50,8 @@ def _items(tree: Tree, name: str, split: str) -> list[Item]:
     ]
 
 
-def _labels(tree: Tree, classes: int) -> tuple[Label, ...]:
-    """GTSRB's, unless signnames.csv or the number of classes shows other data in this format."""
+def _labels(tree: Tree, classes: int, has_boxes: bool) -> tuple[Label, ...]:
+    """GTSRB's if signnames.csv says so or, with no such file, if the arrays look like GTSRB's."""
     names = {
         row.get("classid"): row.get("signname", "")
         for table in tree.named("signnames.csv")[:1]
@@ -58,7 +59,8 @@ def _labels(tree: Tree, classes: int) -> tuple[Label, ...]:
     }
     # Copies differ in a few spellings.
     agreeing = sum(names.get(str(index)) == label.name for index, label in enumerate(GTSRB))
-    if classes <= len(GTSRB) and agreeing * 2 >= len(names):
+    is_gtsrb = agreeing * 2 > len(names) if names else has_boxes or classes == len(GTSRB)
+    if is_gtsrb and classes <= len(GTSRB):
         return GTSRB
     return tuple(Label(names.get(str(index)) or str(index)) for index in range(classes))
 
@@ -107,7 +109,7 @@ def _load_arrays(data: bytes, name: str) -> dict[str, NDArray[Any]]:
         content = _ArrayUnpickler(BytesIO(data), encoding="latin-1").load()
         return {
             key: content[key].to_array()
-            for key in ("features", "labels", "sizes")
+            for key in ("features", "labels", "sizes", "coords")
             if key in content
         }
     except Exception as error:  # A damaged pickle can raise nearly anything.

@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from signsight import images
 from signsight.catalog import Label
@@ -36,11 +38,12 @@ class Recognizer:
         return result
 
     def predict_many(
-        self, sources: Iterable[Source], top_k: int = 5
+        self, sources: Source | Iterable[Source], top_k: int = 5
     ) -> Iterator[Prediction | Failure]:
         """One result a picture, in order. A folder stands for the pictures below it."""
-        if isinstance(sources, str | os.PathLike):
-            sources = [sources]
+        is_array = isinstance(sources, np.ndarray) and sources.ndim < 4
+        if is_array or isinstance(sources, str | os.PathLike | bytes | Image.Image):
+            sources = cast(list[Source], [sources])
         pictures = (
             picture
             for source in sources

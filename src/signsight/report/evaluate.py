@@ -7,10 +7,12 @@ from signsight.datasets.dataset import Split
 from signsight.datasets.loading import load_dataset
 from signsight.evaluation.metrics import ClassScore, Evaluation
 from signsight.evaluation.scoring import score
-from signsight.files import PathLike, write_table
+from signsight.files import PathLike
+from signsight.progress import console
 from signsight.recognition.classifier import Classifier
 from signsight.report.document import Block, Document, Figure, Table, percent
 from signsight.runs.folder import run_of_model
+from signsight.tables import table_text
 
 
 def evaluate(
@@ -21,6 +23,8 @@ def evaluate(
     split_by = run.recipe.data.split_by if run else "track"
     dataset = load_dataset(data, classifier.info.size, split_by=split_by)
     result = score(classifier, dataset, split)
+    if run and split == "validation" and not run.learnt_from(dataset):
+        console.print("These are not the run's own pictures and split: it may have trained on some")
     if out is not None:
         from signsight.report.rendering import write_folder
 
@@ -30,10 +34,10 @@ def evaluate(
             "Classes": [_class_table("Every class", list(result.classes))],
         }
         about = f"{Path(model).name} on the {split} pictures of {Path(dataset.source).name}"
-        write_folder(Document("Evaluation", about, sections), Path(out))
         names = [one.name for one in result.classes]
         rows = ([name, *row] for name, row in zip(names, result.confusion, strict=True))
-        write_table(Path(out, "confusion.csv"), [["true \\ predicted", *names], *rows])
+        matrix = {"confusion.csv": table_text([["true \\ predicted", *names], *rows])}
+        write_folder(Document("Evaluation", about, sections), Path(out), matrix)
     return result
 
 

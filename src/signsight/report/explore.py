@@ -46,7 +46,7 @@ def explore(
     settings: Mapping[str, Any] | None = None,
 ) -> Exploration:
     """Describe a data set as `recipe` (by default `fast`) sees it, and save plots in `out`."""
-    chosen = load_recipe(recipe or "fast").override(settings or {})
+    chosen = load_recipe(recipe or "fast").customise(settings or {})
     dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
     found = examine(dataset, chosen)
     sections = {

@@ -7,13 +7,13 @@ from unicodedata import normalize
 
 from signsight.catalog import Label
 from signsight.errors import SignsightError, UsageError, first_few
-from signsight.files import read_table
 from signsight.recognition.plot import prediction_sheet
 from signsight.recognition.recognizer import Recognizer
 from signsight.recognition.results import Failure, Prediction
 from signsight.report.document import Block, Figure, Table
+from signsight.tables import read_table
 
-_FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "picture", "photo")
+_FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "image_name", "picture", "photo")
 _ID_COLUMNS = ("class_id", "classid", "gtsrb_id")
 _LABEL_COLUMNS = (
     *_ID_COLUMNS,
@@ -22,8 +22,8 @@ _LABEL_COLUMNS = (
     "class_name",
     "classname",
     "signname",
+    "sign",
     "name",
-    "id",
 )
 _SHOWN = 10
 _MOST_SHOWN = 30
@@ -74,17 +74,21 @@ def _read_labels(path: Path, labels: tuple[Label, ...], sources: list[str]) -> d
     by_path = {_key(os.path.relpath(source, path.parent)): source for source in sources}
     by_name = {_key(label.name): class_id for class_id, label in enumerate(labels)}
     truth: dict[str, int] = {}
-    for row in rows:
-        file = next((row[column] for column in _FILE_COLUMNS if column in row), "")
-        column = next((column for column in _LABEL_COLUMNS if row.get(column)), None)
-        if column is None:
-            continue
+    header = {column for row in rows for column in row}
+    # Beside other columns, "id" is a row number.
+    candidates = (*_LABEL_COLUMNS, "id") if len(header) == 2 else _LABEL_COLUMNS
+    column = next((column for column in candidates if column in header), "")
+    for row in (row for row in rows if column and row.get(column)):
+        file = next((row[name] for name in _FILE_COLUMNS if name in row), "")
         # The path may start above this folder, or on another machine.
         parts = _key(file).split("/")
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
         source = next((by_path[ending] for ending in endings if ending in by_path), None)
         if source is None:
-            raise SignsightError(f"{path} lists {file!r}, which is not a picture in its folder")
+            raise SignsightError(
+                f"{path} lists {file!r}, which is not a picture in its folder "
+                "(a header should name the columns file and class)"
+            )
         value = row[column]
         number = int(value.removesuffix(".0")) if value.removesuffix(".0").isdecimal() else -1
         as_id, as_name = number if 0 <= number < len(labels) else None, by_name.get(_key(value))

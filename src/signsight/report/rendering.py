@@ -1,8 +1,9 @@
 """Write a document as HTML or Markdown."""
 
 import base64
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from signsight.files import replacing, write_text
+from signsight.files import write_files, write_text
 from signsight.report.document import Block, Document, Figure, Heading, Note, Table
 
 # Raw HTML stays off: notes that came from someone else must not run in the reader's browser.
@@ -30,9 +31,11 @@ Address = Callable[[Figure], str]
 """Stores a figure, and tells where the page finds it."""
 
 
-def write_folder(document: Document, folder: Path) -> None:
+def write_folder(document: Document, folder: Path, tables: Mapping[str, str] | None = None) -> None:
     """Each figure as a file of its own, and index.html to show them."""
-    write_text(folder / "index.html", _html(document, _as_files(folder, "")))
+    figures: dict[str, bytes] = {}
+    page = _html(document, _as_files(figures, ""))
+    write_files(folder, {**figures, **(tables or {}), "index.html": page})
 
 
 def write_html(document: Document, path: Path) -> None:
@@ -47,10 +50,12 @@ def write_html(document: Document, path: Path) -> None:
 def write_markdown(document: Document, path: Path) -> None:
     """The text, and beside it a folder of figures."""
     folder = f"{path.stem}-figures"
-    address = _as_files(path.parent / folder, f"{folder}/")
+    figures: dict[str, bytes] = {}
+    address = _as_files(figures, f"{folder}/")
     parts = [f"# {_literal(document.title)}", _literal(document.subtitle)]
     for title, blocks in document.sections.items():
         parts += [f"## {_literal(title)}", *(_markdown(block, address) for block in blocks)]
+    write_files(path.parent / folder, figures)
     write_text(path, "\n\n".join(parts) + "\n")
 
 
@@ -60,12 +65,11 @@ def _png(figure: Figure) -> bytes:
     return encoded.getvalue()
 
 
-def _as_files(folder: Path, prefix: str) -> Address:
+def _as_files(files: dict[str, bytes], prefix: str) -> Address:
     def store(figure: Figure) -> str:
         name = re.sub(r"[^\w.-]", "-", figure.name) + ".png"
-        with replacing(folder / name) as draft:
-            draft.write_bytes(_png(figure))
-        return quote(prefix + name)
+        files[name] = _png(figure)
+        return quote(os.fsencode(prefix + name))
 
     return store
 
@@ -73,10 +77,11 @@ def _as_files(folder: Path, prefix: str) -> Address:
 def _html(document: Document, address: Address) -> str:
     def note_html(note: Note) -> Markup:
         def image(_renderer: Any, tokens: Any, index: int, *_: Any) -> str:
-            token = tokens[index]
-            if figure := note.pictures.get(token.attrs["src"]):
-                return Markup('<img src="{}" alt="{}">').format(address(figure), token.content)
-            return escape(f"{token.content} ({token.attrs['src']})")  # Nothing loads from the web.
+            source, text = tokens[index].attrs["src"], tokens[index].content
+            source = address(note.pictures[source]) if source in note.pictures else source
+            if source.startswith("data:"):
+                return Markup('<img src="{}" alt="{}">').format(source, text)
+            return escape(f"{text} ({source})")  # Nothing loads from the web.
 
         MARKDOWN.add_render_rule("image", image)
         return Markup(MARKDOWN.render(note.markdown))

@@ -166,7 +166,7 @@ def _summary(studies: Studies) -> list[Block]:
         "validation figures here may differ from those of the run."
         for name, study in studies.items()
         if {"train", "validation"} <= study.scores.keys()
-        and study.dataset.training_digest() != study.run.summary.data_digest
+        and not study.run.learnt_from(study.dataset)
     ]
     results = [
         f"{name} names {s.final.count - s.final.errors:,} of {s.final.count:,} {s.final_split} "
@@ -180,11 +180,11 @@ def _summary(studies: Studies) -> list[Block]:
 def _settings_table(studies: Studies) -> Table:
     """Leaves out what no run uses: effects that are off, and options of other optimisers."""
     recipes = [study.run.recipe for study in studies.values()]
-    rows = [
-        [name, *(str(recipe.settings()[name]) if recipe.uses(name) else "-" for recipe in recipes)]
-        for name in Recipe().settings()
-        if any(recipe.uses(name) for recipe in recipes)
-    ]
+    rows = []
+    for name in Recipe().settings():
+        values = [None if recipe.lacking(name) else recipe.settings()[name] for recipe in recipes]
+        if name == "seed" or (name != "format" and set(values) - {None, 0, (0, 0)}):
+            rows.append([name, *("-" if value is None else str(value) for value in values)])
     hardware = [f"{s.run.summary.device}, {s.run.summary.precision}" for s in studies.values()]
     return Table("Recipes", ["Setting", *studies], [*rows, ["trained on", *hardware]])
 

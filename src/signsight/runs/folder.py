@@ -5,10 +5,12 @@ from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 
 from signsight.catalog import Label
+from signsight.datasets.dataset import Dataset
 from signsight.errors import SignsightError, UsageError
-from signsight.files import PathLike, read_table, write_table, write_text
+from signsight.files import PathLike, write_text
 from signsight.recognition.model_file import MODEL_NAME, check_format, resolve
 from signsight.runs.recipe import Recipe, load_recipe
+from signsight.tables import read_table, table_text
 
 FORMAT = 1
 RECIPE_NAME = "recipe.toml"
@@ -65,13 +67,17 @@ class Run:
         """Spent in the epochs, validation included."""
         return sum(epoch.seconds for epoch in self.history)
 
+    def learnt_from(self, dataset: Dataset) -> bool:
+        """Whether these are the very pictures that the run trained and validated on."""
+        return dataset.training_digest() == self.summary.data_digest
+
     def __fspath__(self) -> str:
         return str(self.folder)
 
 
 def write_history(folder: Path, history: list[Epoch]) -> None:
     header = [column.name for column in fields(Epoch)]
-    write_table(folder / METRICS_NAME, [header, *map(astuple, history)])
+    write_text(folder / METRICS_NAME, table_text([header, *map(astuple, history)]))
 
 
 def write_summary(folder: Path, summary: Summary) -> None:

@@ -126,20 +126,30 @@ class Recipe(_Section):
         """Every value under its dotted name, such as `optimiser.rate`."""
         return _flatten(self.model_dump())
 
-    def uses(self, name: str) -> bool:
-        """Whether a setting has any bearing on this recipe."""
-        depends = {
-            "format": False,
-            "seed": True,
-            "network.backbone": self.network.name == "timm",
-            "network.pretrained": self.network.name == "timm",
-            "network.width": self.network.name != "timm",
-            "augmentation.applies_to": self.augmentation != Augmentation(),
-            "optimiser.filter_rate": self.optimiser.name == "muon",
-            "optimiser.weight_decay": self.optimiser.name == "muon",
-            "schedule.decay_per_epoch": self.schedule.decay == "exponential",
+    def lacking(self, name: str) -> str | None:
+        """What a setting would need in order to have any effect, if this recipe lacks it."""
+        is_timm, is_muon = self.network.name == "timm", self.optimiser.name == "muon"
+        augments = self.augmentation.applies_to == "all" or self.data.fill_to > 0
+        is_exponential = self.schedule.decay == "exponential"
+        needs = {
+            "network.backbone": (is_timm, "network.name = timm"),
+            "network.pretrained": (is_timm, "network.name = timm"),
+            "network.width": (not is_timm, "another network.name"),
+            "augmentation": (augments, "data.fill_to, or augmentation.applies_to = all"),
+            "optimiser.filter_rate": (is_muon, "optimiser.name = muon"),
+            "optimiser.weight_decay": (is_muon, "optimiser.name = muon; see optimiser.l2"),
+            "schedule.decay_per_epoch": (is_exponential, "schedule.decay = exponential"),
         }
-        return depends.get(name, self.settings()[name] not in (0, (0, 0)))
+        met, need = needs.get(name) or needs.get(name.partition(".")[0], (True, ""))
+        return None if met else need
+
+    def customise(self, settings: Mapping[str, Any]) -> "Recipe":
+        """`override` for a user's wishes: one without effect would make an ablation a lie."""
+        recipe = self.override(settings)
+        for name in settings:
+            if need := recipe.lacking(name):
+                raise UsageError(f"{name} would have no effect: it needs {need}")
+        return recipe
 
     def override(self, settings: Mapping[str, Any]) -> "Recipe":
         return _validate({**self.settings(), **settings})

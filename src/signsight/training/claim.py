@@ -8,8 +8,8 @@ from typing import Any
 import filelock
 
 from signsight.errors import UsageError, first_few
-from signsight.files import PathLike, is_litter, write_text
-from signsight.runs.folder import SUMMARY_NAME
+from signsight.files import PathLike, is_litter, own_files, write_files
+from signsight.runs.folder import CHECKPOINT_NAME, RECIPE_NAME, SUMMARY_NAME
 from signsight.runs.recipe import Recipe, load_recipe
 
 
@@ -18,19 +18,24 @@ def choose_recipe(
 ) -> Recipe:
     """The recipe to work with. `stored` is where the output folder keeps its own."""
     folder = stored.parent
-    if resume and stored.is_file():
+    # A recipe file alone proves nothing: the user's own project may hold one of that name.
+    is_run = stored.name == RECIPE_NAME and any(
+        (folder / name).exists() for name in (CHECKPOINT_NAME, SUMMARY_NAME)
+    )
+    is_ours = stored.is_file() and (is_run or stored.name in own_files(folder))
+    if resume and is_ours:
         began = load_recipe(stored)
-        asked = load_recipe(recipe or began).override(changes).settings()
+        asked = load_recipe(recipe or began).customise(changes).settings()
         if differing := [name for name, value in began.settings().items() if asked[name] != value]:
             raise UsageError(
                 f"{folder} began with another {first_few(differing)}; --resume keeps the recipe"
             )
         return began
     if folder.is_file() or any(not is_litter(path.name) for path in folder.glob("*")):
-        stopped = stored.exists() and not (folder / SUMMARY_NAME).exists()
+        stopped = is_ours and not (folder / SUMMARY_NAME).exists()
         hint = ", or continue it with --resume" if stopped else ""
         raise UsageError(f"{folder} exists and is never overwritten; choose another --out{hint}")
-    return load_recipe(recipe or "fast").override(changes)
+    return load_recipe(recipe or "fast").customise(changes)
 
 
 @contextmanager
@@ -44,7 +49,8 @@ def exclusive(stored: Path, recipe: Recipe, resume: bool) -> Iterator[None]:
         raise UsageError(f"another process is writing to {stored.parent}") from None
     try:
         choose_recipe(stored, recipe, {}, resume)  # Another process may have begun meanwhile.
-        write_text(stored, recipe.to_toml())
+        if not stored.exists():
+            write_files(stored.parent, {stored.name: recipe.to_toml()})
         yield
     finally:
         lock.release()

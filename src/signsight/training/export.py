@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator
+from copy import deepcopy
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from signsight.errors import UsageError
 from signsight.files import replacing
 from signsight.images import Pixels
 from signsight.recognition.model_file import INPUT_NAME, METADATA_KEY, OUTPUT_NAME, ModelInfo
@@ -26,6 +28,29 @@ class _Deployed(nn.Module):
         return (logits / self.temperature).softmax(1)
 
 
+def to_onnx(network: nn.Module, size: int, temperature: float = 1) -> onnx.ModelProto:
+    graph = BytesIO()
+    try:
+        # The tracing exporter is far quicker than the newer one, and embeds no source paths.
+        with warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                _Deployed(deepcopy(network).cpu(), temperature).eval(),
+                (torch.zeros(2, size, size, 3, dtype=torch.uint8),),
+                graph,  # type: ignore[arg-type]
+                input_names=[INPUT_NAME],
+                output_names=[OUTPUT_NAME],
+                dynamic_axes={INPUT_NAME: {0: "batch"}, OUTPUT_NAME: {0: "batch"}},
+                opset_version=17,
+                dynamo=False,
+            )
+    except RuntimeError as error:
+        reason = str(error).partition("\n")[0][:200]
+        raise UsageError(
+            f"this network cannot be written as ONNX at size {size}: {reason}"
+        ) from error
+    return onnx.load_from_string(graph.getvalue())
+
+
 def export_model(
     network: nn.Module,
     path: Path,
@@ -34,20 +59,7 @@ def export_model(
     int8_examples: Pixels | None = None,
 ) -> None:
     """With `int8_examples`, the convolutions are quantised to the ranges that those reach."""
-    graph = BytesIO()
-    # The tracing exporter takes a tenth of the newer one's time and embeds no source paths.
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            _Deployed(network, temperature).eval(),
-            (torch.zeros(2, info.size, info.size, 3, dtype=torch.uint8),),
-            graph,  # type: ignore[arg-type]
-            input_names=[INPUT_NAME],
-            output_names=[OUTPUT_NAME],
-            dynamic_axes={INPUT_NAME: {0: "batch"}, OUTPUT_NAME: {0: "batch"}},
-            opset_version=17,
-            dynamo=False,
-        )
-    model = onnx.load_from_string(graph.getvalue())
+    model = to_onnx(network, info.size, temperature)
     if int8_examples is not None:
         model = _quantised(model, int8_examples)
     onnx.helper.set_model_props(model, {METADATA_KEY: info.to_json()})

@@ -29,6 +29,14 @@ class Fit:
         self.dataset, self.recipe, self.hardware = dataset, recipe, hardware
         self.history: list[Epoch] = []
         self.kept_weights: dict[str, Tensor] = {}
+        trained, validated = (
+            set(dataset.split(name).class_ids) for name in ("train", "validation")
+        )
+        if len(trained) < 2 or not trained & validated:
+            raise SignsightError(
+                f"{dataset.source} needs training pictures of two or more classes, "
+                "and validation pictures of the same classes"
+            )
         self._seed()
         self.network = build_network(recipe, len(dataset.labels)).to(hardware.device)
         self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
@@ -74,7 +82,7 @@ class Fit:
         train_loss, train_accuracy = (totals / len(order)).tolist()
         validation_loss, validation_accuracy = self._validate()
         if not math.isfinite(train_loss + validation_loss):
-            raise SignsightError("training diverged; try a lower optimiser.rate")
+            raise SignsightError("training diverged; try a lower optimiser.rate, with a new --out")
         self.history.append(
             Epoch(
                 len(self.history) + 1,

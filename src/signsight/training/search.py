@@ -15,10 +15,11 @@ from optuna.trial import TrialState
 from signsight.datasets.dataset import Dataset
 from signsight.datasets.loading import load_dataset
 from signsight.errors import SignsightError, UsageError
-from signsight.files import PathLike, write_table, write_text
+from signsight.files import PathLike, write_text
 from signsight.progress import console
 from signsight.runs.folder import RECIPE_NAME
 from signsight.runs.recipe import Recipe
+from signsight.tables import table_text
 from signsight.training.claim import choose_recipe, exclusive
 from signsight.training.fitting import Fit
 from signsight.training.hardware import Hardware, use_hardware
@@ -175,7 +176,7 @@ def _conclude(study: optuna.Study, base: Recipe, folder: Path) -> Tuning | None:
         folder / RECIPE_NAME, base.override({**changes, "name": f"{base.name}-tuned"}).to_toml()
     )
     rows = [[t.number + 1, t.value, *(_rounded(t.params)[name] for name in names)] for t in done]
-    write_table(folder / "trials.csv", [["trial", "validation_accuracy", *names], *rows])
+    write_text(folder / "trials.csv", table_text([["trial", "validation_accuracy", *names], *rows]))
     generations = math.ceil(len(done) / _POPULATION)
     first = done[0].values[0]
     return Tuning(folder / RECIPE_NAME, len(done), generations, first, study.best_value, changes)

@@ -1,5 +1,6 @@
 """Train a recipe into a run folder."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
@@ -11,6 +12,7 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from signsight.datasets.loading import load_dataset
+from signsight.errors import UsageError
 from signsight.evaluation.calibration import fit_temperature
 from signsight.files import PathLike
 from signsight.progress import console, progress_bar
@@ -20,7 +22,7 @@ from signsight.runs.folder import Run, Summary
 from signsight.runs.recipe import Recipe
 from signsight.training.checkpoint import restore_checkpoint, save_checkpoint
 from signsight.training.claim import choose_recipe, exclusive
-from signsight.training.export import export_model
+from signsight.training.export import export_model, to_onnx
 from signsight.training.fitting import Fit, compute_logits
 from signsight.training.hardware import use_hardware
 from signsight.training.tensor_file import write_tensors
@@ -45,12 +47,18 @@ def train(
     changes = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     stored = folder / run_folder.RECIPE_NAME
     chosen = choose_recipe(stored, recipe, changes, resume)
-    if resume and (folder / run_folder.SUMMARY_NAME).exists():
-        return run_folder.open_run(folder)
     with use_hardware(device) as hardware:
         dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
+        if (folder / run_folder.SUMMARY_NAME).exists():
+            run = run_folder.open_run(folder)
+            if not run.learnt_from(dataset):
+                raise UsageError(f"the run in {folder} began on other pictures than these")
+            console.print(f"The run in {folder} had already finished")
+            return run
         counts = len(dataset.split("train")), len(dataset.split("validation"))
         fit = Fit(dataset, chosen, hardware)
+        if chosen.network.name == "timm":  # Fail now, not after training, on a foreign layer.
+            to_onnx(fit.network, chosen.input.size)
         with exclusive(stored, chosen, resume):
             console.print(
                 f"Training {chosen.name} on {counts[0]:,} pictures of {len(dataset.labels)} "
@@ -71,7 +79,8 @@ def _run_epochs(fit: Fit, folder: Path) -> None:
     events = SummaryWriter(str(folder / run_folder.EVENTS_NAME), purge_step=len(fit.history) + 1)
     with events, progress_bar() as progress:
         if not fit.history:
-            events.add_graph(fit.network, torch.zeros(1, 3, size, size, device=fit.hardware.device))
+            with warnings.catch_warnings(action="ignore"):  # Tracing is deprecated, and says so.
+                events.add_graph(fit.network, torch.zeros(1, 3, size, size).to(fit.hardware.device))
         done = len(fit.history) * fit.steps
         task = progress.add_task("Training", total=epochs * fit.steps, completed=done)
         while not fit.done:
@@ -96,7 +105,7 @@ def _finish(fit: Fit, folder: Path) -> None:
     temperature = fit_temperature(logits, validation.class_ids)
     spread_out = np.linspace(0, len(pictures) - 1, 1024, dtype=int)
     export_model(
-        network.cpu(),
+        network,
         folder / MODEL_NAME,
         ModelInfo(dataset.labels, recipe.input.size, recipe.export.unknown_below),
         temperature,

@@ -1,6 +1,6 @@
 """Any of timm's ImageNet networks, under a new last layer."""
 
-from typing import Any, Self
+from typing import Self
 
 from torch import Tensor, nn
 
@@ -9,12 +9,12 @@ from signsight.runs.recipe import Recipe
 
 
 class Backbone(nn.Module):
-    def __init__(self, trunk: Any, recipe: Recipe, classes: int) -> None:
+    def __init__(self, trunk: nn.Module, features: int, recipe: Recipe, classes: int) -> None:
         super().__init__()
         self.frozen = recipe.network.frozen
         self.trunk = trunk.requires_grad_(not self.frozen)
         self.dropout = nn.Dropout(recipe.network.dropout)
-        self.dense = nn.Linear(getattr(trunk, "head_hidden_size", trunk.num_features), classes)
+        self.dense = nn.Linear(features, classes)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -41,4 +41,8 @@ def build(recipe: Recipe, channels: int, classes: int) -> nn.Module:
     except Exception as error:  # Whatever the model hub's client raises.
         reason = str(error).partition("\n")[0]
         raise SignsightError(f"the weights of {name} could not be loaded: {reason}") from error
-    return Backbone(trunk, recipe, classes)
+    if isinstance(trunk, timm.models.VGG):
+        # Its two dense layers hold nine tenths of its weights, and only fit 224 pixels.
+        trunk.pre_logits = nn.Identity()
+        return Backbone(trunk, trunk.num_features, recipe, classes)
+    return Backbone(trunk, trunk.head_hidden_size, recipe, classes)
