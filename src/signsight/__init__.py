@@ -1,5 +1,6 @@
 """Recognise traffic signs, and train, measure and explain the networks that do it."""
 
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -47,8 +48,16 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'signsight' has no attribute {name!r}")
-    with needs_extra("train", name):
+    try:
         return getattr(import_module(f"signsight.{_HOMES[name]}"), name)
+    except ModuleNotFoundError as error:
+        # Only a call fails, so that help(signsight) and hasattr work in the plain install.
+        return partial(_unavailable, name, error)
+
+
+def _unavailable(name: str, error: ModuleNotFoundError, /, *_arguments: Any, **_options: Any) -> None:
+    with needs_extra("train", name):
+        raise error
 
 
 def __dir__() -> list[str]:
