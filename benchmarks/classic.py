@@ -17,7 +17,8 @@ ROWS = {
     "lenet-multiscale": ("lenet-multiscale", {}, 1),
     "lenet-multiscale-by-frame": ("lenet-multiscale", {"data.split_by": "frame"}, 1),
     "alexnet": ("alexnet", {}, 1),
-    "googlenet": ("googlenet", {}, 1),
+    # All 35 epochs take two hours on two cores without bfloat16.
+    "googlenet": ("googlenet", {"schedule.epochs": 21}, 1),
     "no-dropout": ("lenet-dropout", {"network.dropout": 0}, 3),
     "batch-256": ("lenet-dropout", {"schedule.batch_size": 256}, 3),
     "rate-0.01": ("lenet-dropout", {"optimiser.rate": 0.01}, 3),

@@ -55,7 +55,9 @@ def __getattr__(name: str) -> Any:
         return partial(_unavailable, name, error)
 
 
-def _unavailable(name: str, error: ModuleNotFoundError, /, *_arguments: Any, **_options: Any) -> None:
+def _unavailable(
+    name: str, error: ModuleNotFoundError, /, *_arguments: Any, **_options: Any
+) -> None:
     with needs_extra("train", name):
         raise error
 
