@@ -135,6 +135,13 @@ def test_nothing_is_overwritten(drawn_run, two_classes):
     assert weights(signsight.train("drawn", out=drawn_run.folder, resume=True)) == before
 
 
+def test_plots_saved_into_a_run_folder_leave_the_run_whole(drawn_run, tmp_path, stop):
+    folder = shutil.copytree(drawn_run.folder, tmp_path / "run")
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    signsight.explain(stop, folder, out=folder)
+    assert {path: path.read_bytes() for path in before} == before
+
+
 def test_early_stopping_keeps_the_best_epoch(two_classes, tmp_path, brief):
     settings = {**brief, "schedule.epochs": 60, "schedule.patience": 2}
     run = signsight.train(two_classes, "alexnet", out=tmp_path / "run", settings=settings)

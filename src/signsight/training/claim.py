@@ -8,9 +8,14 @@ from typing import Any
 import filelock
 
 from signsight.errors import UsageError, first_few
-from signsight.files import PathLike, is_litter, own_files, write_files
+from signsight.files import PathLike, is_litter, write_text
 from signsight.runs.folder import CHECKPOINT_NAME, RECIPE_NAME, SUMMARY_NAME
 from signsight.runs.recipe import Recipe, load_recipe
+
+
+def _mark(stored: Path) -> Path:
+    """Stands beside a recipe that signsight itself stored."""
+    return stored.with_name(f".signsight-{stored.stem}")
 
 
 def choose_recipe(
@@ -22,7 +27,7 @@ def choose_recipe(
     is_run = stored.name == RECIPE_NAME and any(
         (folder / name).exists() for name in (CHECKPOINT_NAME, SUMMARY_NAME)
     )
-    is_ours = stored.is_file() and (is_run or stored.name in own_files(folder))
+    is_ours = stored.is_file() and (is_run or _mark(stored).exists())
     if resume and is_ours:
         began = load_recipe(stored)
         asked = load_recipe(recipe or began).customise(changes).settings()
@@ -50,7 +55,8 @@ def exclusive(stored: Path, recipe: Recipe, resume: bool) -> Iterator[None]:
     try:
         choose_recipe(stored, recipe, {}, resume)  # Another process may have begun meanwhile.
         if not stored.exists():
-            write_files(stored.parent, {stored.name: recipe.to_toml()})
+            _mark(stored).touch()
+            write_text(stored, recipe.to_toml())
         yield
     finally:
         lock.release()
