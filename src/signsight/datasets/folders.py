@@ -18,7 +18,12 @@ _SPLIT_WORDS = {
 }
 
 # GTSRB and BelgiumTSC number their files [class_]track_frame. A copy may have more after that.
-FRAME_NAME = re.compile(r"(?:\d{5}_)?(?P<track>\d{5})_\d{5}(?!\d)")
+_FRAME_NAME = re.compile(r"(?:\d{5}_)?(?P<track>\d{5})_\d{5}(?!\d)")
+
+
+def track_of(path: str) -> str | None:
+    frame = _FRAME_NAME.match(base_name(path))
+    return frame["track"] if frame else None
 
 
 def split_named(folder: str) -> str | None:
@@ -47,9 +52,7 @@ def read(tree: Tree) -> Listing | None:
     class_ids = {name: index for index, name in enumerate(names)}
     items = []
     for picture, split, name in found:
-        frame = FRAME_NAME.match(base_name(picture))
-        track = frame["track"] if frame else None
-        items.append(Item(picture, tree.files[picture], split, class_ids[name], track))
+        items.append(Item(picture, tree.files[picture], split, class_ids[name], track_of(picture)))
     return Listing("a folder per class", tuple(map(Label, names)), items) if items else None
 
 

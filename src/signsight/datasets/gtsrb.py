@@ -5,7 +5,7 @@ from functools import partial
 
 from signsight.catalog import GTSRB
 from signsight.datasets.dataset import Item, Listing
-from signsight.datasets.folders import FRAME_NAME, split_named
+from signsight.datasets.folders import split_named, track_of
 from signsight.datasets.tree import Tree, base_name, parent
 from signsight.errors import SignsightError
 from signsight.images import is_picture
@@ -45,12 +45,8 @@ def _numbered_roots(tree: Tree) -> dict[str, list[Item]]:
     for name in filter(is_picture, tree.files):
         root, _, folder = parent(name).rpartition("/")
         if folder.isdecimal():
-            frame = FRAME_NAME.match(base_name(name))
-            split, track = (
-                split_named(base_name(root)) or "train",
-                frame["track"] if frame else None,
-            )
-            roots[root].append(Item(name, tree.files[name], split, int(folder), track))
+            split = split_named(base_name(root)) or "train"
+            roots[root].append(Item(name, tree.files[name], split, int(folder), track_of(name)))
     return roots
 
 
