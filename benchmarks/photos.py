@@ -1,34 +1,38 @@
-"""Models on pictures from the web: python -m benchmarks.photos FOLDER [MODEL...]
+"""How `predict` does on labelled web photos: python -m benchmarks.photos FOLDER [MODEL]
 
-FOLDER holds the pictures and a labels.csv with the columns file, gtsrb_id and framing.
+FOLDER holds a labels.csv with the columns file, gtsrb_id, stvo and framing.
 """
 
 import csv
 import sys
-from collections import defaultdict
 from pathlib import Path
 
 import signsight
+from signsight.catalog import GTSRB
 
 
-def tally(folder: Path, model: str | Path) -> dict[str, list[bool]]:
-    recognizer = signsight.Recognizer(model)
-    outcomes = defaultdict(list)
+def outcomes(folder: Path, recognizer: signsight.Recognizer) -> dict[str, dict[str, bool]]:
+    """For each question, the answer on each picture that it applies to."""
     with (folder / "labels.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            result = recognizer.predict(folder / row["file"])
-            if not row["gtsrb_id"]:
-                outcomes["other signs called unknown"].append(result.class_id is None)
-                continue
-            truth = int(row["gtsrb_id"])
-            outcomes["best guess right"].append(result.top[0].class_id == truth)
-            for group in ("all", "tight" if row["framing"] == "tight" else "loose"):
-                outcomes[f"right, {group}"].append(result.class_id == truth)
-    return outcomes
+        rows = [(row, recognizer.predict(folder / row["file"])) for row in csv.DictReader(file)]
+    inside = [(row, sign) for row, sign in rows if row["gtsrb_id"]]
+    outside = [(row, sign) for row, sign in rows if not row["gtsrb_id"]]
+    right = {row["file"]: sign.class_id == int(row["gtsrb_id"]) for row, sign in inside}
+    return {
+        "of the 43, right": right,
+        "  not tightly cropped": {
+            row["file"]: right[row["file"]] for row, _ in inside if row["framing"] != "tight"
+        },
+        "outside the 43, given none of their names": {
+            row["file"]: sign.class_id not in range(len(GTSRB)) for row, sign in outside
+        },
+        "  with a known number, right": {
+            row["file"]: sign.code == row["stvo"] for row, sign in outside if row["stvo"]
+        },
+    }
 
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or ["shipped"]:
-        for what, found in sorted(tally(Path(sys.argv[1]), name).items()):
-            right, count = sum(found), len(found)
-            print(f"| {name} | {what} | {right} of {count} | {right / count:.1%} |")
+    for title, hits in outcomes(Path(sys.argv[1]), signsight.Recognizer(*sys.argv[2:])).items():
+        count = sum(hits.values())
+        print(f"{title}: {count} of {len(hits)} ({count / len(hits):.1%})")

@@ -13,10 +13,13 @@ if TYPE_CHECKING:
     from signsight.datasets.download import download as download
     from signsight.evaluation.metrics import Evaluation as Evaluation
     from signsight.recognition.recognizer import Recognizer as Recognizer
+    from signsight.recognition.recognizer import detect as detect
     from signsight.recognition.recognizer import predict as predict
     from signsight.recognition.results import Failure as Failure
     from signsight.recognition.results import Guess as Guess
     from signsight.recognition.results import Prediction as Prediction
+    from signsight.recognition.results import Scene as Scene
+    from signsight.recognition.results import Sign as Sign
     from signsight.report.evaluate import evaluate as evaluate
     from signsight.report.explain import explain as explain
     from signsight.report.explore import explore as explore
@@ -33,7 +36,10 @@ _HOMES = {
     "Prediction": "recognition.results",
     "Recognizer": "recognition.recognizer",
     "Run": "runs.folder",
+    "Scene": "recognition.results",
+    "Sign": "recognition.results",
     "demo": "datasets.demo",
+    "detect": "recognition.recognizer",
     "download": "datasets.download",
     "evaluate": "report.evaluate",
     "explain": "report.explain",

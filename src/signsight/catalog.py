@@ -1,6 +1,12 @@
 """The signs that signsight knows by name."""
 
-from dataclasses import dataclass
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as _file:
+    _ROWS = {row["name"]: row for row in csv.DictReader(_file)}
 
 
 @dataclass(frozen=True)
@@ -13,51 +19,27 @@ class Label:
     mirror: int | None = None
     """The id of the class that its mirror image shows. None: never mirror it."""
 
+    @property
+    def name_de(self) -> str | None:
+        """The German name. None for a user's class."""
+        return self._fact("name_de")
 
-GTSRB = (
-    Label("Speed limit (20km/h)", "274-20"),
-    Label("Speed limit (30km/h)", "274-30"),
-    Label("Speed limit (50km/h)", "274-50"),
-    Label("Speed limit (60km/h)", "274-60"),
-    Label("Speed limit (70km/h)", "274-70"),
-    Label("Speed limit (80km/h)", "274-80"),
-    Label("End of speed limit (80km/h)", "278-80"),
-    Label("Speed limit (100km/h)", "274-100"),
-    Label("Speed limit (120km/h)", "274-120"),
-    Label("No passing", "276"),
-    Label("No passing for vehicles over 3.5 metric tons", "277"),
-    Label("Right-of-way at the next intersection", "301", mirror=11),
-    Label("Priority road", "306", mirror=12),
-    Label("Yield", "205", mirror=13),
-    Label("Stop", "206"),
-    Label("No vehicles", "250", mirror=15),
-    Label("Vehicles over 3.5 metric tons prohibited", "253"),
-    Label("No entry", "267", mirror=17),
-    Label("General caution", "101", mirror=18),
-    Label("Dangerous curve to the left", "103-10", mirror=20),
-    Label("Dangerous curve to the right", "103-20", mirror=19),
-    Label("Double curve", "105-10"),
-    Label("Bumpy road", "112", mirror=22),
-    Label("Slippery road", "114"),
-    Label("Road narrows on the right", "121-10"),
-    Label("Road work", "123"),
-    Label("Traffic signals", "131", mirror=26),
-    Label("Pedestrians", "133-10", mirror=27),
-    Label("Children crossing", "136-10", mirror=28),
-    Label("Bicycles crossing", "138-10", mirror=29),
-    Label("Beware of ice/snow", "101-51", mirror=30),
-    Label("Wild animals crossing", "142-10", mirror=31),
-    Label("End of all speed and passing limits", "282"),
-    Label("Turn right ahead", "209", mirror=34),
-    Label("Turn left ahead", "209-10", mirror=33),
-    Label("Ahead only", "209-30", mirror=35),
-    Label("Go straight or right", "214", mirror=37),
-    Label("Go straight or left", "214-10", mirror=36),
-    Label("Keep right", "222", mirror=39),
-    Label("Keep left", "222-10", mirror=38),
-    Label("Roundabout mandatory", "215"),
-    Label("End of no passing", "280"),
-    Label("End of no passing by vehicles over 3.5 metric tons", "281"),
-)
+    @property
+    def gtsdb_category(self) -> str | None:
+        """For GTSRB's 43: prohibitory, danger, mandatory or other."""
+        return self._fact("gtsdb_category")
 
-BY_CODE = {label.code: label for label in GTSRB}
+    def _fact(self, column: str) -> str | None:
+        return _ROWS.get(self.name, {}).get(column) or None if self.code else None
+
+
+def lined_up(labels: Iterable[Label]) -> tuple[Label, ...]:
+    """The labels, with each catalogued sign's `mirror` pointing to its place among them."""
+    labels = tuple(labels)
+    places = {label._fact("code"): place for place, label in enumerate(labels)} | {None: None}
+    return tuple(replace(x, mirror=places.get(x._fact("mirror"))) if x.code else x for x in labels)
+
+
+SIGNS = lined_up(Label(name, row["code"]) for name, row in _ROWS.items())
+GTSRB = lined_up(SIGNS[:43])
+BY_CODE = {str(label.code): label for label in SIGNS}

@@ -40,6 +40,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_FULL_SIZE = "signsight.full_size"
 _TOO_LARGE = f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
@@ -58,23 +59,23 @@ def find_pictures(paths: Iterable[PathLike]) -> Iterator[str]:
         yield from pictures or [os.fspath(path)]
 
 
-def load(source: Source, *, least_side: int | None = None) -> Image.Image:
+def load(source: Source, *, least_side: int | None = None, keep_alpha: bool = False) -> Image.Image:
     """Turn a path, encoded bytes, a Pillow image or an array into an upright RGB picture.
 
     With `least_side`, a large JPEG may come back smaller, down to that many pixels a side, which
-    is several times faster.
+    is several times faster. With `keep_alpha`, a picture with transparency comes back as RGBA.
     """
     if isinstance(source, np.ndarray):
-        return _to_rgb(_from_array(source))
+        return _to_rgb(_from_array(source), keep_alpha)
     if not isinstance(source, str | os.PathLike | bytes | Image.Image):
         kind = type(source).__name__
         raise SignsightError(f"expected a path, bytes, a Pillow image or an array, not a {kind}")
     try:
         if isinstance(source, Image.Image):
-            return _to_rgb(_upright(source))
+            return _to_rgb(_upright(source), keep_alpha)
         encoded = nullcontext(BytesIO(source)) if isinstance(source, bytes) else _open(source)
         with encoded as file:
-            return _to_rgb(_decode(file, least_side))
+            return _to_rgb(_decode(file, least_side), keep_alpha)
     except UnidentifiedImageError:
         raise SignsightError("not a picture in a format that signsight reads") from None
     except Image.DecompressionBombError:
@@ -86,9 +87,16 @@ def load(source: Source, *, least_side: int | None = None) -> Image.Image:
         raise SignsightError(reason) from None
 
 
-def resize(picture: Image.Image, side: int) -> Pixels:
-    """The whole picture as a network sees it: (side, side, 3)."""
-    return np.asarray(picture.resize((side, side), Image.Resampling[RESIZE_FILTER.upper()]))
+def full_size(picture: Image.Image) -> tuple[int, int]:
+    """The upright size that a picture from `load` would have had without `least_side`."""
+    return picture.info.get(_FULL_SIZE, picture.size)
+
+
+def resize(
+    picture: Image.Image, side: int, box: tuple[float, float, float, float] | None = None
+) -> Pixels:
+    """The picture, or the part of it in `box`, as a network sees it: (side, side, 3)."""
+    return np.asarray(picture.resize((side, side), Image.Resampling[RESIZE_FILTER.upper()], box))
 
 
 def _open(path: PathLike) -> IO[bytes]:
@@ -105,9 +113,13 @@ def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
     picture = Image.open(file, formats=_heic_formats() if header[4:] in _HEIC_BRANDS else _FORMATS)
     if picture.width * picture.height > MAX_PIXELS:
         raise SignsightError(_TOO_LARGE)
-    if least_side:
-        picture.draft(None, (least_side, least_side))
-    return _upright(picture)
+    if not least_side or min(picture.size) < 2 * least_side:
+        return _upright(picture)
+    stored = picture.size
+    picture.draft(None, (least_side, least_side))
+    upright = _upright(picture)
+    upright.info[_FULL_SIZE] = stored if upright.size == picture.size else stored[::-1]
+    return upright
 
 
 def _upright(picture: Image.Image) -> Image.Image:
@@ -139,7 +151,7 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
     return Image.fromarray(array)
 
 
-def _to_rgb(picture: Image.Image) -> Image.Image:
+def _to_rgb(picture: Image.Image, keep_alpha: bool) -> Image.Image:
     if 0 in picture.size:
         raise SignsightError("the picture has no pixels")
     if picture.mode == "F" or (picture.mode == "I" and picture.format != "PPM"):
@@ -147,6 +159,8 @@ def _to_rgb(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey at 255.
         picture = _from_array(np.asarray(picture).astype(np.uint16))
     if picture.has_transparency_data:
+        if keep_alpha:
+            return picture.convert("RGBA")
         # What lies under transparent pixels is arbitrary; viewers show white there.
         paper = Image.new("RGBA", picture.size, "white")
         picture = Image.alpha_composite(paper, picture.convert("RGBA"))

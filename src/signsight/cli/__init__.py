@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from signsight.cli import demo, download, evaluate, explain, explore, predict, report, train, tune
+from signsight.cli import (
+    demo,
+    detect,
+    download,
+    evaluate,
+    explain,
+    explore,
+    predict,
+    report,
+    train,
+    tune,
+)
 from signsight.cli.output import print_error
 from signsight.errors import SignsightError, UsageError, needs_extra
 
@@ -21,6 +32,7 @@ app = typer.Typer(
 for verb in (
     demo.demo,
     predict.predict,
+    detect.detect,
     download.download,
     explore.explore,
     train.train,

@@ -1,22 +1,23 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 import signsight
 from signsight.cli import options, output
 
 
 def predict(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Pictures, or folders of them.")],
+    paths: options.Pictures,
     model: options.Model = "shipped",
+    detector: options.Detector = "shipped",
     top_k: Annotated[int, Option(min=1, metavar="N", help="How many guesses to list.")] = 5,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Save each picture beside its probability bars.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Name the sign in each picture."""
+    """Name the main sign in each picture."""
     if plot:
         from signsight.drawing import check_picture_name
         from signsight.images import find_pictures
@@ -30,7 +31,7 @@ def predict(
 
     plotted: list[tuple[str, signsight.Prediction]] = []
     answered = failed = 0
-    for result in signsight.Recognizer(model).predict_many(paths, top_k):
+    for result in signsight.Recognizer(model, detector).predict_many(paths, top_k):
         if as_json:
             output.print_json(result)
         if isinstance(result, signsight.Failure):

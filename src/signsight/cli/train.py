@@ -13,6 +13,18 @@ def train(
     recipe: options.RecipeName = None,
     settings: options.Settings = None,
     seed: Annotated[int | None, Option(metavar="N", help="In place of the recipe's, 0.")] = None,
+    designs: Annotated[
+        Path | None, Option(metavar="DIR", help="Sign designs to render, named by StVO number.")
+    ] = None,
+    backgrounds: Annotated[
+        list[str] | None,
+        Option(
+            metavar="DATA", help="Scenes, or photos with no sign, to render into. May be repeated."
+        ),
+    ] = None,
+    crops: Annotated[
+        str | None, Option(metavar="DATA", help="For a detector: GTSRB, to paste real signs.")
+    ] = None,
     resume: options.Resume = False,
     device: options.Device = "auto",
     as_json: options.Json = False,
@@ -22,7 +34,16 @@ def train(
 
     changes = parse_settings(settings or [])
     run = signsight.train(
-        data, recipe, out=out, seed=seed, settings=changes, resume=resume, device=device
+        data,
+        recipe,
+        out=out,
+        seed=seed,
+        settings=changes,
+        resume=resume,
+        device=device,
+        designs=designs,
+        backgrounds=backgrounds or (),
+        crops=crops,
     )
     if as_json:
         output.print_json(

@@ -16,7 +16,7 @@ from signsight.datasets.dataset import Dataset, Split
 from signsight.files import replacing
 
 # Raise this when reading, resizing or splitting changes its result.
-_VERSION = 1
+_VERSION = 2
 
 
 def home() -> Path:

@@ -23,7 +23,11 @@ ARCHIVES = {
             "GTSRB_Final_Test_Images.zip": "md5:c7e4e6327067d32654124b0fe9e82185",
             "GTSRB_Final_Training_Images.zip": "md5:f33fd80ac59bff73c82d25ab499e03a3",
         },
-    )
+    ),
+    "gtsdb": Archives(
+        "https://sid.erda.dk/public/archives/ff17dc924eba88d5d01a807357d6614c/",
+        {"FullIJCNN2013.zip": ""},
+    ),
 }
 
 

@@ -1,12 +1,11 @@
 """`drawn`: a small data set of signs that needs no download."""
 
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from PIL import Image, ImageFilter
 
-from signsight.catalog import BY_CODE, GTSRB, Label
+from signsight.catalog import BY_CODE, lined_up
 from signsight.datasets.artwork import CODES, sign_face
 from signsight.datasets.dataset import Item, Listing
 
@@ -31,7 +30,7 @@ def listing() -> Listing:
         for track in tracks
         for frame in range(_FRAMES)
     ]
-    return Listing("drawn", tuple(map(_label, CODES)), items)
+    return Listing("drawn", lined_up(BY_CODE[code] for code in CODES), items)
 
 
 def scene(code: str, track: int, side: int) -> Image.Image:
@@ -58,13 +57,3 @@ def _frame(code: str, track: int, frame: int) -> Image.Image:
     picture = scene(code, track, side).filter(ImageFilter.GaussianBlur(random.uniform(0, 0.8)))
     noisy = np.asarray(picture) * light + random.normal(0, 3, (side, side, 3))
     return Image.fromarray(noisy.clip(0, 255).astype(np.uint8))
-
-
-@cache
-def _label(code: str) -> Label:
-    label = BY_CODE[code]
-    return (
-        label
-        if label.mirror is None
-        else replace(label, mirror=CODES.index(GTSRB[label.mirror].code))
-    )

@@ -32,7 +32,8 @@ def load_dataset(data: PathLike, size: int, *, split_by: str = "track") -> Datas
     return dataset
 
 
-def _read(data: PathLike, size: int) -> Dataset:
+def locate(data: PathLike) -> tuple[str, Path]:
+    """The name or absolute path that stands for DATA, and where its files are."""
     root = Path(data).resolve()
     source = str(root)
     if isinstance(data, str) and data in ARCHIVES and not root.exists():
@@ -40,7 +41,12 @@ def _read(data: PathLike, size: int) -> Dataset:
         if not root.is_dir() or not any(root.iterdir()):
             raise UsageError(f"{data} is not downloaded yet; run: signsight download {data}")
     if not root.exists():
-        raise UsageError(f"no data set at {data}; give a folder, a zip, 'gtsrb' or 'drawn'")
+        raise UsageError(f"no data set at {data}; give a folder, a zip or a data set's name")
+    return source, root
+
+
+def _read(data: PathLike, size: int) -> Dataset:
+    source, root = locate(data)
     if root.is_file() and root.suffix == ".p":
         raise UsageError(f"give the folder that holds the pickles, not {root.name} itself")
     with open_tree(root) as tree:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from signsight.catalog import Label
 from signsight.errors import SignsightError, UsageError
@@ -16,7 +16,7 @@ MODEL_NAME = "model.onnx"
 INPUT_NAME = "pictures"
 OUTPUT_NAME = "probabilities"
 
-_SHIPPED = Path(__file__).parent / "shipped" / "classifier"
+_SHIPPED = Path(__file__).parent / "shipped"
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,11 @@ class ModelInfo:
         return json.dumps({"format": FORMAT, "kind": "classifier", **asdict(self)})
 
     @classmethod
-    def from_metadata(cls, metadata: dict[str, str], path: Path) -> Self:
+    def from_fields(cls, fields: dict[str, Any]) -> Self:
         try:
-            fields = json.loads(metadata[METADATA_KEY])
-            check_format(fields.pop("format"), FORMAT, path)
-            del fields["kind"]
-            return cls(labels=tuple(Label(**label) for label in fields.pop("labels")), **fields)
-        except (KeyError, TypeError, ValueError, AttributeError):
-            raise SignsightError(f"{path} is not a signsight model: it has no labels") from None
+            return cls(**{**fields, "labels": tuple(Label(**label) for label in fields["labels"])})
+        except (KeyError, TypeError):
+            raise SignsightError("the model's list of labels is damaged") from None
 
 
 def check_format(found: int, newest: int, path: PathLike) -> None:
@@ -50,14 +47,14 @@ def check_format(found: int, newest: int, path: PathLike) -> None:
         )
 
 
-def resolve(run: PathLike) -> Path:
+def resolve(run: PathLike, kind: str = "classifier") -> Path:
     """The path that a user means by a run or a model: the word `shipped` is a name."""
-    return _SHIPPED if run == "shipped" else Path(run)
+    return _SHIPPED / kind if run == "shipped" else Path(run)
 
 
-def find_model(model: PathLike) -> Path:
+def find_model(model: PathLike, kind: str = "classifier") -> Path:
     """The ONNX file of `shipped`, of a run folder, or the file itself."""
-    path = resolve(model)
+    path = resolve(model, kind)
     if not path.exists():
         raise UsageError(f"no model at {model}; give a run folder, an .onnx file or 'shipped'")
     if path.is_dir() and not (path / MODEL_NAME).is_file():

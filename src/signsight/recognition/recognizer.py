@@ -1,10 +1,9 @@
-"""Name the sign in a picture."""
+"""Name the main sign of a picture, or find all of its signs."""
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice
-from typing import cast
+from functools import cache, partial
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +14,38 @@ from signsight.catalog import Label
 from signsight.errors import SignsightError, UsageError
 from signsight.files import PathLike
 from signsight.images import Pixels, Source
-from signsight.recognition.classifier import BATCH_SIZE, Classifier
-from signsight.recognition.results import Failure, Guess, Prediction
+from signsight.recognition.classifier import Classifier
+from signsight.recognition.detector import Detector
+from signsight.recognition.main_sign import SEARCH_SIDE, Reading, main_signs
+from signsight.recognition.results import Box, Failure, Guess, Prediction, Scene, Sign
+from signsight.recognition.session import Providers, Runtime
+from signsight.recognition.sightings import Sightings, sight
+from signsight.recognition.streaming import streamed
+
+T = TypeVar("T")
+
+MIN_CONFIDENCE = 0.5
+_PIXELS_AT_ONCE = 2**21
 
 
 class Recognizer:
-    """A loaded model: `shipped`, a run folder or an `.onnx` file."""
+    """A classifier and a detector, each `shipped`, a run folder or an `.onnx` file.
 
-    def __init__(self, model: PathLike = "shipped") -> None:
-        self.classifier = Classifier(model)
+    `providers` and `threads` go to ONNX Runtime. It is safe across threads, and it pickles.
+    """
+
+    def __init__(
+        self,
+        model: PathLike = "shipped",
+        detector: PathLike = "shipped",
+        *,
+        providers: Providers | None = None,
+        threads: int | None = None,
+    ) -> None:
+        runtime = Runtime(providers or Runtime.providers, threads)
+        self.classifier = Classifier(model, runtime)
+        self.detector = Detector(detector, runtime)
+        self._threads = threads
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -31,71 +53,142 @@ class Recognizer:
         return self.classifier.info.labels
 
     def predict(self, source: Source, top_k: int = 5) -> Prediction:
-        """Name the sign in one picture, or raise `SignsightError` if it cannot be read."""
-        (result,) = self._predict_batch([source], top_k)
-        if isinstance(result, Failure):
-            raise SignsightError(": ".join(filter(None, [result.source, result.error])))
-        return result
+        """Name the main sign of one picture, or raise `SignsightError` if it cannot be read."""
+        return _raising(self._predict_batch([source], top_k)[0])
 
     def predict_many(
         self, sources: Source | Iterable[Source], top_k: int = 5
     ) -> Iterator[Prediction | Failure]:
         """One result a picture, in order. A folder stands for the pictures below it."""
-        is_array = isinstance(sources, np.ndarray) and sources.ndim < 4
-        if is_array or isinstance(sources, str | os.PathLike | bytes | Image.Image):
-            sources = cast(list[Source], [sources])
-        pictures = (
-            picture
-            for source in sources
-            for picture in (
-                images.find_pictures([source])
-                if isinstance(source, str | os.PathLike)
-                else [source]
+        return streamed(partial(self._predict_batch, top_k=top_k), sources, self._threads)
+
+    def detect(
+        self, source: Source, min_confidence: float = MIN_CONFIDENCE, top_k: int = 5
+    ) -> list[Sign]:
+        """Every sign of one picture, from the surest down."""
+        return list(self.scene(source, min_confidence, top_k).signs)
+
+    def scene(
+        self, source: Source, min_confidence: float = MIN_CONFIDENCE, top_k: int = 5
+    ) -> Scene:
+        """As `detect`, with the picture's name and size."""
+        return _raising(self._detect_batch([source], min_confidence, top_k)[0])
+
+    def detect_many(
+        self,
+        sources: Source | Iterable[Source],
+        min_confidence: float = MIN_CONFIDENCE,
+        top_k: int = 5,
+    ) -> Iterator[Scene | Failure]:
+        """One result a picture, in order. A folder stands for the pictures below it."""
+        work = partial(self._detect_batch, min_confidence=min_confidence, top_k=top_k)
+        return streamed(work, sources, self._threads)
+
+    def sightings(self, picture: Image.Image) -> Sightings:
+        """All that may be a sign in an upright RGB picture."""
+        return sight(picture, self.detector, self.classifier)
+
+    def prepare(self, source: Source, xyxy: Box | None = None) -> Pixels:
+        """The picture, or the sign in a box, as the classifier sees it: (size, size, 3)."""
+        if xyxy is None:
+            return images.resize(
+                images.load(source, least_side=SEARCH_SIDE), self.classifier.info.size
+            )
+        return self.classifier.crops(images.load(source), np.array([xyxy]))[0]
+
+    def guesses(self, probabilities: NDArray[np.floating], top_k: int) -> tuple[Guess, ...]:
+        labels, order = self.labels, (-probabilities).argsort(kind="stable")[:top_k]
+        return tuple(
+            Guess(index, labels[index].code, labels[index].name, probability)
+            for index, probability in zip(
+                order.tolist(), probabilities[order].tolist(), strict=True
             )
         )
-        while results := self._predict_batch(islice(pictures, BATCH_SIZE), top_k):
-            yield from results
 
-    def prepare(self, source: Source) -> Pixels:
-        """The picture as the model sees it: (size, size, 3)."""
-        size = self.classifier.info.size
-        return images.resize(images.load(source, least_side=8 * size), size)
-
-    def _predict_batch(self, sources: Iterable[Source], top_k: int) -> list[Prediction | Failure]:
-        if top_k < 1:
-            raise UsageError(f"top_k must be at least 1, not {top_k}")
-        entries: list[str | Failure | None] = []
-        crops = []
-        for source in sources:
-            name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    def _predict_batch(self, sources: list[Source], top_k: int) -> list[Prediction | Failure]:
+        _check(top_k)
+        results: dict[int, Prediction | Failure] = {}
+        held: dict[int, Image.Image] = {}
+        pixels = 0
+        for index, source in enumerate(sources):
             try:
-                crops.append(self.prepare(source))
-                entries.append(name)
+                held[index] = picture = images.load(source, least_side=SEARCH_SIDE)
+                pixels += picture.width * picture.height
             except SignsightError as error:
-                entries.append(Failure(name, str(error)))
-        rows = iter(self.classifier.probabilities(np.array(crops)))
-        return [
-            entry if isinstance(entry, Failure) else self._decide(entry, next(rows), top_k)
-            for entry in entries
-        ]
+                results[index] = Failure(_name(source), str(error))
+            if held and (pixels > _PIXELS_AT_ONCE or index == len(sources) - 1):
+                pictures = list(held.values())
+                wholes = np.array([images.resize(p, self.classifier.info.size) for p in pictures])
+                readings = main_signs(pictures, wholes, self.detector, self.classifier)
+                for (place, picture), reading in zip(held.items(), readings, strict=True):
+                    results[place] = self._decide(_name(sources[place]), picture, reading, top_k)
+                held, pixels = {}, 0
+        return [results[index] for index in range(len(sources))]
 
-    def _decide(self, source: str | None, row: NDArray[np.float32], top_k: int) -> Prediction:
-        labels = self.labels
-        top = tuple(
-            Guess(index, labels[index].code, labels[index].name, float(row[index]))
-            for index in (-row).argsort(kind="stable")[:top_k].tolist()
-        )
-        best = top[0]
+    def _decide(
+        self, source: str | None, picture: Image.Image, reading: Reading, top_k: int
+    ) -> Prediction:
+        top = self.guesses(reading.probabilities, top_k)
+        best, size = top[0], images.full_size(picture)
+        box = None if reading.box is None else _rounded(reading.box * (size * 2))
         if best.probability < self.classifier.info.unknown_below:
-            return Prediction(source, None, None, None, best.probability, top)
-        return Prediction(source, best.class_id, best.code, best.name, best.probability, top)
+            return Prediction(source, None, None, None, best.probability, top, box)
+        return Prediction(source, best.class_id, best.code, best.name, best.probability, top, box)
+
+    def _detect_batch(
+        self, sources: list[Source], min_confidence: float, top_k: int
+    ) -> list[Scene | Failure]:
+        _check(top_k, min_confidence)
+        results: list[Scene | Failure] = []
+        for source in sources:
+            try:
+                picture = images.load(source)
+            except SignsightError as error:
+                results.append(Failure(_name(source), str(error)))
+                continue
+            found = self.sightings(picture)
+            found = found.select(found.confidences >= min_confidence)
+            signs = []
+            for box, beliefs in zip(found.boxes, found.beliefs, strict=True):
+                best = (top := self.guesses(beliefs, top_k))[0]
+                signs.append(
+                    Sign(best.class_id, best.code, best.name, best.probability, _rounded(box), top)
+                )
+            results.append(Scene(_name(source), *picture.size, tuple(signs)))
+        return results
+
+
+def _check(top_k: int, min_confidence: float = 0) -> None:
+    if top_k < 1:
+        raise UsageError(f"top_k must be at least 1, not {top_k}")
+    if not 0 <= min_confidence <= 1:
+        raise UsageError(f"min_confidence lies between 0 and 1, not at {min_confidence}")
+
+
+def _name(source: Source) -> str | None:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else None
+
+
+def _rounded(box: NDArray[np.floating]) -> Box:
+    return cast(Box, tuple(box.round(1).tolist()))
+
+
+def _raising(result: T | Failure) -> T:
+    if isinstance(result, Failure):
+        raise SignsightError(": ".join(filter(None, [result.source, result.error])))
+    return result
 
 
 @cache
-def _shipped() -> Recognizer:
+def shipped() -> Recognizer:
     return Recognizer()
 
 
 def predict(source: Source, top_k: int = 5) -> Prediction:
-    """Name the sign in a path, encoded bytes, a Pillow image or an RGB array."""
-    return _shipped().predict(source, top_k)
+    """Name the main sign in a path, encoded bytes, a Pillow image or an RGB array."""
+    return shipped().predict(source, top_k)
+
+
+def detect(source: Source, min_confidence: float = MIN_CONFIDENCE, top_k: int = 5) -> list[Sign]:
+    """Find every sign in a path, encoded bytes, a Pillow image or an RGB array."""
+    return shipped().detect(source, min_confidence, top_k)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom edge, in pixels of the upright picture."""
+
 
 @dataclass(frozen=True)
 class Guess:
@@ -23,6 +26,8 @@ class Prediction:
     confidence: float
     """The probability of the best guess."""
     top: tuple[Guess, ...]
+    xyxy: Box | None = None
+    """Where the sign is. An unknown sign may have a box; a picture with no sign has none."""
 
 
 @dataclass(frozen=True)
@@ -31,3 +36,26 @@ class Failure:
 
     source: str | None
     error: str
+
+
+@dataclass(frozen=True)
+class Sign:
+    """One of the signs in a picture."""
+
+    class_id: int
+    code: str | None
+    name: str
+    confidence: float
+    """That there is a sign here, and that it is this one."""
+    xyxy: Box
+    top: tuple[Guess, ...]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A picture and its signs, from the surest down."""
+
+    source: str | None
+    width: int
+    height: int
+    signs: tuple[Sign, ...]

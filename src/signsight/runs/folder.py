@@ -6,6 +6,7 @@ from pathlib import Path
 
 from signsight.catalog import Label
 from signsight.datasets.dataset import Dataset
+from signsight.datasets.scenes import SceneSet
 from signsight.errors import SignsightError, UsageError
 from signsight.files import PathLike, write_text
 from signsight.recognition.model_file import MODEL_NAME, check_format, resolve
@@ -67,7 +68,7 @@ class Run:
         """Spent in the epochs, validation included."""
         return sum(epoch.seconds for epoch in self.history)
 
-    def learnt_from(self, dataset: Dataset) -> bool:
+    def learnt_from(self, dataset: Dataset | SceneSet) -> bool:
         """Whether these are the very pictures that the run trained and validated on."""
         return dataset.training_digest() == self.summary.data_digest
 

@@ -16,7 +16,7 @@ from signsight.errors import UsageError
 from signsight.files import PathLike, decode_text
 from signsight.recognition.model_file import check_format
 
-FORMAT = 1
+FORMAT = 2
 _BUILT_IN = Path(__file__).parent / "recipes"
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -31,19 +31,28 @@ class Input(_Section):
     size: int = Field(default=32, ge=16, le=512)
     colour: Literal["rgb", "grey"] = "rgb"
     normalisation: Literal[
-        "unit", "signed", "centred", "imagenet", "standardised", "log-standardised"
+        "unit", "signed", "centred", "imagenet", "root", "standardised", "log-standardised"
     ] = "log-standardised"
 
 
 class Network(_Section):
     name: Literal[
-        "compact", "lenet", "lenet-dropout", "lenet-multiscale", "alexnet", "googlenet", "timm"
+        "compact",
+        "deep",
+        "detector",
+        "lenet",
+        "lenet-dropout",
+        "lenet-multiscale",
+        "alexnet",
+        "googlenet",
+        "timm",
     ] = "compact"
     width: float = Field(default=1, gt=0, le=16)
     dropout: float = Field(default=0, ge=0, lt=1)
     backbone: str = "resnet18.a1_in1k"
     pretrained: bool = True
     frozen: bool = False
+    rejects: bool = False
 
 
 class Data(_Section):
@@ -52,6 +61,9 @@ class Data(_Section):
     non_signs: Share = 0
     fill_to: int = Field(default=0, ge=0, le=100_000)
     least_per_epoch: int = Field(default=0, ge=0, le=10_000_000)
+    faces: int = Field(default=40, ge=1, le=1000)
+    rendered: int = Field(default=0, ge=0, le=2_000_000)
+    rendered_per_epoch: int = Field(default=0, ge=0, le=10_000_000)
 
 
 class Augmentation(_Section):
@@ -71,6 +83,13 @@ class Augmentation(_Section):
     brightness: Share = 0
     full_range: Share = 0
     occlusion: Share = 0
+    motion: Share = 0
+    sharpen: Share = 0
+    dapple: Share = 0
+    glare: Share = 0
+    saturation: Share = 0
+    gamma: Share = 0
+    noise: Share = 0
 
 
 class Optimiser(_Section):
@@ -117,10 +136,18 @@ class Recipe(_Section):
             raise ValueError("augmentation.inset is [low, high], within a quarter of input.size")
         if self.network.frozen and self.network.name != "timm":
             raise ValueError('network.frozen needs a pretrained trunk: network.name = "timm"')
+        if self.detects and self.input.size % 16:
+            raise ValueError("a detector's input.size is a multiple of 16")
+        if self.detects and self.input.normalisation.endswith("standardised"):
+            raise ValueError("a detector sees parts of pictures, so it cannot standardise them")
         return self
 
+    @property
+    def detects(self) -> bool:
+        return self.network.name == "detector"
+
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.model_dump())
+        return tomli_w.dumps(self.model_dump() | {"format": FORMAT})
 
     def settings(self) -> dict[str, Any]:
         """Every value under its dotted name, such as `optimiser.rate`."""

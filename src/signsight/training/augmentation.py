@@ -10,6 +10,7 @@ from torch.nn import functional
 from signsight.catalog import Label
 from signsight.images import Pixels
 from signsight.runs.recipe import Augmentation
+from signsight.training.camera import CHANGES, either_way
 
 
 def to_batch(pictures: Pixels, device: torch.device | None = None) -> Tensor:
@@ -42,14 +43,17 @@ def augment(
             class_ids = torch.where(flip, mirrored, class_ids)
         if warps := [warp(batch, active[name]) for name, warp in _WARPS.items() if name in active]:
             batch = _resample(batch, warps)
-        for name, change in _CHANGES.items():
+    return rephotograph(batch, settings), class_ids
+
+
+def rephotograph(batch: Tensor, settings: Augmentation) -> Tensor:
+    """Only the effects that leave everything in its place."""
+    active = settings.model_dump(exclude_defaults=True)
+    with batch.device:
+        for name, change in CHANGES.items():
             if name in active:
                 batch = change(batch, active[name])
-    return batch.clamp(0, 255), class_ids
-
-
-def _either_way(limit: float, *shape: int) -> Tensor:
-    return (torch.rand(shape) * 2 - 1) * limit
+    return batch.clamp(0, 255)
 
 
 # A warp gives (n, 3, 3) matrices that map output to input positions, both from -1 to 1. They are
@@ -64,33 +68,33 @@ def _matrices(batch: Tensor, entries: dict[tuple[int, int], Tensor]) -> Tensor:
 
 
 def _rotation(batch: Tensor, degrees: float) -> Tensor:
-    angle = _either_way(degrees, len(batch)).deg2rad()
+    angle = either_way(degrees, len(batch)).deg2rad()
     cos, sin = angle.cos(), angle.sin()
     return _matrices(batch, {(0, 0): cos, (0, 1): -sin, (1, 0): sin, (1, 1): cos})
 
 
 def _scale(batch: Tensor, limit: float) -> Tensor:
-    return _matrices(batch, {(2, 2): _either_way(limit, len(batch)).exp()})
+    return _matrices(batch, {(2, 2): either_way(limit, len(batch)).exp()})
 
 
 def _stretch(batch: Tensor, limit: float) -> Tensor:
-    factor = _either_way(limit, len(batch)).exp()
+    factor = either_way(limit, len(batch)).exp()
     return _matrices(batch, {(0, 0): factor, (1, 1): 1 / factor})
 
 
 def _shift(batch: Tensor, share: float) -> Tensor:
-    x, y = _either_way(2 * share, 2, len(batch))
+    x, y = either_way(2 * share, 2, len(batch))
     return _matrices(batch, {(0, 2): x, (1, 2): y})
 
 
 def _affine(batch: Tensor, share: float) -> Tensor:
     anchors = torch.tensor([[-0.5, 0.5, -0.5], [-0.5, -0.5, 0.5], [1, 1, 1]])
-    moved = anchors + functional.pad(_either_way(2 * share, len(batch), 2, 3), (0, 0, 0, 1))
+    moved = anchors + functional.pad(either_way(2 * share, len(batch), 2, 3), (0, 0, 0, 1))
     return moved @ anchors.inverse()
 
 
 def _perspective(batch: Tensor, limit: float) -> Tensor:
-    x, y = _either_way(limit, 2, len(batch))
+    x, y = either_way(limit, 2, len(batch))
     return _matrices(batch, {(2, 0): x, (2, 1): y})
 
 
@@ -114,50 +118,6 @@ def _resample(batch: Tensor, warps: list[Tensor]) -> Tensor:
     return functional.grid_sample(batch, grid.permute(0, 2, 3, 1), align_corners=False)
 
 
-def _blur(batch: Tensor, share: float) -> Tensor:
-    """Lower the resolution, unequally in x and y as motion does."""
-    side = batch.shape[3]
-    height, width = torch.randint(side * 3 // 8, side * 3 // 4, (2,)).tolist()
-    chosen = (torch.rand(len(batch)) < share).nonzero()[:, 0]
-    if not len(chosen):
-        return batch
-    small = functional.interpolate(batch[chosen], (height, width), mode="bilinear", antialias=True)
-    return batch.index_copy(0, chosen, functional.interpolate(small, side, mode="bilinear"))
-
-
-def _shadow(batch: Tensor, deviation: float) -> Tensor:
-    light = (torch.randn(len(batch), 1, 4, 4) * deviation).exp()
-    return batch * functional.interpolate(light, batch.shape[3], mode="bilinear")
-
-
-def _tint(batch: Tensor, limit: float) -> Tensor:
-    return batch * _either_way(limit, len(batch), 3, 1, 1).exp()
-
-
-def _exposure(batch: Tensor, limit: float) -> Tensor:
-    return batch * _either_way(limit, len(batch), 1, 1, 1).exp()
-
-
-def _brightness(batch: Tensor, share: float) -> Tensor:
-    return batch + _either_way(255 * share, len(batch), 1, 1, 1)
-
-
-def _full_range(batch: Tensor, slack: float) -> Tensor:
-    """Brighten until the brightest value is white, less up to `slack` of gain."""
-    gain = 255 / batch.amax((1, 2, 3), keepdim=True).clamp(min=1)
-    return batch * (gain - torch.rand_like(gain) * slack)
-
-
-def _occlusion(batch: Tensor, share: float) -> Tensor:
-    """Cover a rectangle, up to half the side long, with a plain colour."""
-    count, _, side, _ = batch.shape
-    distances = (torch.arange(side) / side - torch.rand(2, count, 1, 1)).abs()
-    rows, columns = distances < torch.rand(2, count, 1, 1) / 4
-    covered = rows[..., None] & columns[:, :, None] & (torch.rand(count, 1, 1, 1) < share)
-    colour = batch.mean((2, 3), keepdim=True) * _either_way(1, count, 1, 1, 1).exp()
-    return torch.where(covered, colour, batch)
-
-
 _WARPS: dict[str, Callable[[Tensor, Any], Tensor]] = {
     "shift": _shift,
     "rotation": _rotation,
@@ -166,13 +126,4 @@ _WARPS: dict[str, Callable[[Tensor, Any], Tensor]] = {
     "affine": _affine,
     "perspective": _perspective,
     "inset": _inset,
-}
-_CHANGES: dict[str, Callable[[Tensor, Any], Tensor]] = {
-    "blur": _blur,
-    "shadow": _shadow,
-    "tint": _tint,
-    "exposure": _exposure,
-    "brightness": _brightness,
-    "full_range": _full_range,
-    "occlusion": _occlusion,
 }

@@ -20,12 +20,12 @@ def save_checkpoint(path: Path, fit: Fit) -> None:
             state = optimiser.state.get(parameter, {})
             tensors |= {f"{name}/{key}": value for key, value in state.items() if value is not None}
     history = json.dumps([asdict(epoch) for epoch in fit.history])
-    write_tensors(path, tensors, history=history, data_digest=fit.dataset.training_digest())
+    write_tensors(path, tensors, history=history, data_digest=fit.digest)
 
 
 def restore_checkpoint(path: Path, fit: Fit) -> None:
     tensors, metadata = read_tensors(path)
-    if metadata["data_digest"] != fit.dataset.training_digest():
+    if metadata["data_digest"] != fit.digest:
         raise UsageError(f"the run in {path.parent} began on other pictures than these")
 
     def under(owner: str) -> dict[str, Tensor]:

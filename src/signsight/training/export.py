@@ -1,8 +1,9 @@
 """Turn a trained network into the model file."""
 
+import json
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from io import BytesIO
 from pathlib import Path
@@ -15,31 +16,53 @@ from torch import Tensor, nn
 from signsight.errors import UsageError
 from signsight.files import replacing
 from signsight.images import Pixels
-from signsight.recognition.model_file import INPUT_NAME, METADATA_KEY, OUTPUT_NAME, ModelInfo
+from signsight.recognition.detector import SIZES, STRIDE
+from signsight.recognition.model_file import (
+    FORMAT,
+    INPUT_NAME,
+    METADATA_KEY,
+    OUTPUT_NAME,
+    ModelInfo,
+)
+from signsight.training.networks.detector import decoded
 
 
 class _Deployed(nn.Module):
-    def __init__(self, network: nn.Module, temperature: float) -> None:
+    def __init__(self, network: nn.Module, finish: Callable[[Tensor], Tensor]) -> None:
         super().__init__()
-        self.network, self.temperature = network, temperature
+        self.network, self.finish = network, finish
 
     def forward(self, pictures: Tensor) -> Tensor:
-        logits = self.network(pictures.permute(0, 3, 1, 2).float())
-        return (logits / self.temperature).softmax(1)
+        return self.finish(self.network(pictures.permute(0, 3, 1, 2).float()))
 
 
-def to_onnx(network: nn.Module, size: int, temperature: float = 1) -> onnx.ModelProto:
-    graph = BytesIO()
+def deployed_classifier(network: nn.Module, classes: int, temperature: float) -> nn.Module:
+    """What the model file computes. It leaves out the probability of rejection."""
+    return _Deployed(
+        deepcopy(network).cpu(), lambda logits: (logits / temperature).softmax(1)[:, :classes]
+    ).eval()
+
+
+def deployed_detector(network: nn.Module) -> nn.Module:
+    return _Deployed(deepcopy(network).cpu(), decoded).eval()
+
+
+def to_onnx(deployed: nn.Module, size: int, *, any_size: bool = False) -> onnx.ModelProto:
+    graph, output = BytesIO(), "cells" if any_size else OUTPUT_NAME
+    axes = {
+        INPUT_NAME: dict(enumerate(["batch", *["height", "width"] * any_size])),
+        output: dict(enumerate(["batch", *["rows", "columns"] * any_size])),
+    }
     try:
         # The tracing exporter is far quicker than the newer one, and embeds no source paths.
         with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
-                _Deployed(deepcopy(network).cpu(), temperature).eval(),
+                deployed,
                 (torch.zeros(2, size, size, 3, dtype=torch.uint8),),
                 graph,  # type: ignore[arg-type]
                 input_names=[INPUT_NAME],
-                output_names=[OUTPUT_NAME],
-                dynamic_axes={INPUT_NAME: {0: "batch"}, OUTPUT_NAME: {0: "batch"}},
+                output_names=[output],
+                dynamic_axes=axes,
                 opset_version=17,
                 dynamo=False,
             )
@@ -51,7 +74,7 @@ def to_onnx(network: nn.Module, size: int, temperature: float = 1) -> onnx.Model
     return onnx.load_from_string(graph.getvalue())
 
 
-def export_model(
+def export_classifier(
     network: nn.Module,
     path: Path,
     info: ModelInfo,
@@ -59,10 +82,26 @@ def export_model(
     int8_examples: Pixels | None = None,
 ) -> None:
     """With `int8_examples`, the convolutions are quantised to the ranges that those reach."""
-    model = to_onnx(network, info.size, temperature)
+    model = to_onnx(deployed_classifier(network, len(info.labels), temperature), info.size)
+    _write(model, path, info.to_json(), int8_examples)
+
+
+def export_detector(network: nn.Module, path: Path, int8_examples: Pixels | None = None) -> None:
+    about = {
+        "format": FORMAT,
+        "kind": "detector",
+        "layout": "NHWC",
+        "stride": STRIDE,
+        "sizes": SIZES,
+    }
+    model = to_onnx(deployed_detector(network), 128, any_size=True)
+    _write(model, path, json.dumps(about), int8_examples)
+
+
+def _write(model: onnx.ModelProto, path: Path, about: str, int8_examples: Pixels | None) -> None:
     if int8_examples is not None:
         model = _quantised(model, int8_examples)
-    onnx.helper.set_model_props(model, {METADATA_KEY: info.to_json()})
+    onnx.helper.set_model_props(model, {METADATA_KEY: about})
     with replacing(path) as draft:
         draft.write_bytes(model.SerializeToString())
 

@@ -19,6 +19,7 @@ from signsight.training.networks import build_network
 from signsight.training.networks.normalise import Normalise
 from signsight.training.tensor_file import read_tensors
 
+_SHARES = {"mirror", "blur", "occlusion", "motion", "sharpen", "dapple", "glare", "gamma", "noise"}
 _MAPPED = tuple(f"torch.nn.modules.{kind}" for kind in ("conv", "activation", "pooling"))
 
 
@@ -92,7 +93,7 @@ def preview(dataset: Dataset, recipe: Recipe, indices: NDArray[np.int64]) -> dic
     batch, class_ids = to_batch(chosen.pictures), torch.from_numpy(chosen.class_ids)
     variants = effects(recipe.augmentation)
     # Effects that hit only a share of the pictures are shown on all of them.
-    for name in variants.keys() & {"mirror", "blur", "occlusion"}:
+    for name in variants.keys() & _SHARES:
         variants[name] = variants[name].model_copy(update={name: 1})
     if len(variants) > 1 and recipe.augmentation.applies_to == "all":
         variants["all together"] = recipe.augmentation

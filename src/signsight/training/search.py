@@ -21,7 +21,7 @@ from signsight.runs.folder import RECIPE_NAME
 from signsight.runs.recipe import Recipe
 from signsight.tables import table_text
 from signsight.training.claim import choose_recipe, exclusive
-from signsight.training.fitting import Fit
+from signsight.training.classifier_fit import ClassifierFit
 from signsight.training.hardware import Hardware, use_hardware
 
 _POPULATION = 6
@@ -143,7 +143,7 @@ def _run_trial(
         if time.monotonic() > deadline:
             raise TimeoutError
 
-    fit = Fit(
+    fit = ClassifierFit(
         dataset, base.override({**_rounded(trial.params), "schedule.epochs": epochs}), hardware
     )
     try:

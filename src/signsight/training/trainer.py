@@ -1,30 +1,35 @@
 """Train a recipe into a run folder."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
+from signsight.datasets.dataset import Dataset
 from signsight.datasets.loading import load_dataset
+from signsight.datasets.scene_loading import open_scenes
+from signsight.datasets.scenes import SceneSet
+from signsight.datasets.synthetic.material import read_material
+from signsight.datasets.synthetic.supplement import Material
 from signsight.errors import UsageError
-from signsight.evaluation.calibration import fit_temperature
 from signsight.files import PathLike
 from signsight.progress import console, progress_bar
-from signsight.recognition.model_file import MODEL_NAME, ModelInfo
 from signsight.runs import folder as run_folder
 from signsight.runs.folder import Run, Summary
 from signsight.runs.recipe import Recipe
 from signsight.training.checkpoint import restore_checkpoint, save_checkpoint
 from signsight.training.claim import choose_recipe, exclusive
-from signsight.training.export import export_model, to_onnx
-from signsight.training.fitting import Fit, compute_logits
-from signsight.training.hardware import use_hardware
+from signsight.training.classifier_fit import ClassifierFit
+from signsight.training.detector_fit import DetectorFit
+from signsight.training.export import deployed_classifier, to_onnx
+from signsight.training.fitting import Fit
+from signsight.training.hardware import Hardware, use_hardware
 from signsight.training.tensor_file import write_tensors
 
 
@@ -37,6 +42,9 @@ def train(
     settings: Mapping[str, Any] | None = None,
     resume: bool = False,
     device: str = "auto",
+    designs: PathLike | None = None,
+    backgrounds: Sequence[PathLike] = (),
+    crops: PathLike | None = None,
 ) -> Run:
     """Train on a data set, and write the run to the folder `out`. The test split is never scored.
 
@@ -47,31 +55,41 @@ def train(
     changes = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     stored = folder / run_folder.RECIPE_NAME
     chosen = choose_recipe(stored, recipe, changes, resume)
-    with use_hardware(device) as hardware:
-        dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
+    with use_hardware(device) as hardware, ExitStack() as opened:
+        dataset: Dataset | SceneSet
+        if chosen.detects:
+            dataset = opened.enter_context(open_scenes(data))
+        else:
+            dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
         if (folder / run_folder.SUMMARY_NAME).exists():
             run = run_folder.open_run(folder)
             if not run.learnt_from(dataset):
                 raise UsageError(f"the run in {folder} began on other pictures than these")
             console.print(f"The run in {folder} had already finished")
             return run
-        counts = len(dataset.split("train")), len(dataset.split("validation"))
-        fit = Fit(dataset, chosen, hardware)
-        if chosen.network.name == "timm":  # Fail now, not after training, on a foreign layer.
-            to_onnx(fit.network, chosen.input.size)
+        fit = _begin(dataset, chosen, hardware, read_material(designs, backgrounds, crops))
         with exclusive(stored, chosen, resume):
             console.print(
-                f"Training {chosen.name} on {counts[0]:,} pictures of {len(dataset.labels)} "
-                f"classes, validating on {counts[1]:,} ({hardware.device}, {hardware.precision})"
+                f"Training {chosen.name} on {fit.describe()} "
+                f"({hardware.device}, {hardware.precision})"
             )
             checkpoint = folder / run_folder.CHECKPOINT_NAME
             if checkpoint.exists():
                 restore_checkpoint(checkpoint, fit)
                 console.print(f"Resuming after epoch {len(fit.history)}")
             _run_epochs(fit, folder)
-            _finish(fit, folder)
+            _finish(fit, dataset, folder)
             checkpoint.unlink()
     return run_folder.open_run(folder)
+
+
+def _begin(data: Dataset | SceneSet, recipe: Recipe, hardware: Hardware, material: Material) -> Fit:
+    if isinstance(data, SceneSet):
+        return DetectorFit(data, recipe, hardware, material)
+    fit = ClassifierFit(data, recipe, hardware, material)
+    if recipe.network.name == "timm":  # Fail now, not after training, on a foreign layer.
+        to_onnx(deployed_classifier(fit.network, len(fit.labels), 1), recipe.input.size)
+    return fit
 
 
 def _run_epochs(fit: Fit, folder: Path) -> None:
@@ -97,26 +115,15 @@ def _run_epochs(fit: Fit, folder: Path) -> None:
             )
 
 
-def _finish(fit: Fit, folder: Path) -> None:
-    dataset, recipe, network = fit.dataset, fit.recipe, fit.network
-    network.load_state_dict(fit.kept_weights)
-    validation, pictures = dataset.split("validation"), dataset.split("train").pictures
-    logits = compute_logits(network, validation.pictures).numpy()
-    temperature = fit_temperature(logits, validation.class_ids)
-    spread_out = np.linspace(0, len(pictures) - 1, 1024, dtype=int)
-    export_model(
-        network,
-        folder / MODEL_NAME,
-        ModelInfo(dataset.labels, recipe.input.size, recipe.export.unknown_below),
-        temperature,
-        pictures[spread_out] if recipe.export.int8 else None,
-    )
+def _finish(fit: Fit, dataset: Dataset | SceneSet, folder: Path) -> None:
+    fit.network.load_state_dict(fit.kept_weights)
+    temperature = fit.export(folder)
     write_tensors(folder / run_folder.WEIGHTS_NAME, fit.kept_weights)
     run_folder.write_history(folder, fit.history)
     summary = Summary(
         dataset.source,
         dataset.training_digest(),
-        dataset.labels,
+        fit.labels,
         fit.kept.epoch,
         temperature,
         str(fit.hardware.device),

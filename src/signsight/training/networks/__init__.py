@@ -12,10 +12,14 @@ from signsight.training.networks.normalise import Normalise
 
 
 def build_network(recipe: Recipe, classes: int) -> nn.Sequential:
-    """(n, 3, size, size) RGB from 0 to 255 in, (n, classes) logits out."""
+    """(n, 3, size, size) RGB from 0 to 255 in, (n, classes) logits out.
+
+    A network that rejects has one more logit, for all that is none of the classes.
+    """
     name = recipe.network.name
     module = import_module(f"{__name__}.{name.replace('-', '_')}")
-    body = module.build(recipe, 1 if recipe.input.colour == "grey" else 3, classes)
+    channels = 1 if recipe.input.colour == "grey" else 3
+    body = module.build(recipe, channels, classes + recipe.network.rejects)
     network = nn.Sequential(OrderedDict(normalise=Normalise(recipe.input), body=body))
     try:
         with torch.no_grad():

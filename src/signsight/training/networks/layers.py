@@ -32,6 +32,13 @@ def conv_relu(inputs: int, outputs: int, kernel: int, *, padded: bool = False) -
     return [nn.Conv2d(inputs, outputs, kernel, padding=padding), nn.ReLU(inplace=True)]
 
 
+def conv_norm_relu(
+    inputs: int, outputs: int, kernel: int, *, stride: int = 1, padded: bool = False
+) -> list[nn.Module]:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2 * padded, bias=False)
+    return [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
+
+
 def dense_relu(inputs: int, outputs: int) -> list[nn.Module]:
     return [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
 

@@ -35,9 +35,11 @@ class Normalise(nn.Module):
         x, kind = pictures, self.settings.normalisation
         if kind in _FIXED:
             x = (x - self.offset) / self.scale
+        elif kind == "root":  # Nearly as kind to dark signs as the logarithm, and far quicker.
+            x = x.sqrt() - 10
         if self.settings.colour == "grey":
             x = (x * self.luma).sum(1, keepdim=True)
-        if kind not in _FIXED:
+        if kind.endswith("standardised"):
             # The logarithm turns exposure into an offset, which the mean then removes.
             x = (x + 4).log() if kind == "log-standardised" else x / 255
             x = x - x.mean((1, 2, 3), keepdim=True)

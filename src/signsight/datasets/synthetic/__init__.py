@@ -1,0 +1,1 @@
+"""Made-up training pictures: sign designs, restyled and rendered into scenery."""

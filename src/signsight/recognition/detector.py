@@ -1,0 +1,124 @@
+"""Find where signs may be, whatever their class and size."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from signsight.boxes import Boxes, overlaps, sizes
+from signsight.files import PathLike
+from signsight.images import Pixels, resize
+from signsight.recognition.session import Runtime, open_model
+
+STRIDE = 8
+SIZES = (12, 76)
+"""The signs that the network itself finds, by their longer edge."""
+GREY = 128
+
+_STEP = 3
+"""Each copy of the picture is this many times smaller than the one before."""
+_TILE, _RIM = 1536, 64
+_MOST_CELLS = 4000
+
+Network = Callable[[Pixels], NDArray[np.float32]]
+"""(height, width, 3) in, with sides that are multiples of 16; (rows, columns, 5) out."""
+
+
+class Detector:
+    def __init__(self, model: PathLike = "shipped", runtime: Runtime | None = None) -> None:
+        self._session = open_model(model, "detector", runtime)
+
+    def find(self, picture: Image.Image, least_score: float) -> tuple[Boxes, Boxes]:
+        """(n, 4) boxes and their (n,) scores, from the surest down."""
+        return propose(picture, self._cells, least_score)
+
+    def find_subjects(self, thumbnails: Pixels) -> tuple[Boxes, Boxes]:
+        """The surest box of each of (n, size, size, 3), in shares of the side, and its score."""
+        if thumbnails.shape[1] not in range(32, 53):
+            thumbnails = np.array([resize(Image.fromarray(t), 48) for t in thumbnails])
+        count, size = thumbnails.shape[:2]
+        mat = (64 - size) // 2
+        matted = np.full((count, 64, 64, 3), GREY, np.uint8)
+        matted[:, mat : mat + size, mat : mat + size] = thumbnails
+        cells = self._session.run(matted)
+        # Small signs have their say later, on the picture at its full size.
+        scores = (cells[..., 0] * (cells[..., 3:].max(3) > 0.4 * size)).reshape(count, -1)
+        rows, columns = np.unravel_index(scores.argmax(1), cells.shape[1:3])
+        best = _placed(cells[np.arange(count), rows, columns], rows, columns, (-mat, -mat))
+        return (best[:, :4] / size).clip(0, 1), scores.max(1)
+
+    def _cells(self, pixels: Pixels) -> NDArray[np.float32]:
+        return self._session.run(pixels[None])[0]
+
+
+def propose(picture: Image.Image, network: Network, least_score: float) -> tuple[Boxes, Boxes]:
+    found, level, scale = [], picture, 1
+    while True:
+        for pixels, corner, core in _tiles(level):
+            cells = network(pixels)
+            rows, columns = np.nonzero(cells[..., 0] >= least_score)
+            cells = _placed(cells[rows, columns], rows, columns, corner)
+            middles = (cells[:, :2] + cells[:, 2:4]) / 2
+            is_own = ((middles >= core[:2]) & (middles < core[2:])).all(1)
+            # The copy before this one showed the small signs more sharply.
+            cells = cells[is_own & (sizes(cells[:, :4]).max(1) > 19 * (scale > 1))]
+            cells[:, :4] *= scale
+            found.append(cells)
+        if max(level.size) <= 0.85 * SIZES[1]:
+            break
+        level, scale = level.reduce(_STEP), scale * _STEP
+    boxes, scores = _merged(np.concatenate(found))
+    boxes = boxes.clip(0, np.tile(picture.size, 2))
+    kept = sizes(boxes).min(1) >= 4
+    return boxes[kept], scores[kept]
+
+
+def _tiles(picture: Image.Image) -> Iterator[tuple[Pixels, tuple[int, int], Boxes]]:
+    """Overlapping parts, so that memory stays small: pixels, corner, and the box it answers for."""
+    width, height = picture.size
+    if max(width, height) <= _TILE + 384:
+        mat = 16 if min(width, height) < 256 else 0
+        yield _matted(picture, mat), (-mat, -mat), np.array([0, 0, width, height], float)
+        return
+    for top in range(0, height, _TILE // 2):
+        for left in range(0, width, _TILE):
+            core = np.array([left, top, left + _TILE, top + _TILE // 2], float)
+            box = (
+                (core + (-_RIM, -_RIM, _RIM, _RIM))
+                .clip(0, (width, height) * 2)
+                .astype(int)
+                .tolist()
+            )
+            yield _matted(picture.crop(box), 0), (box[0], box[1]), core
+
+
+def _matted(picture: Image.Image, mat: int) -> Pixels:
+    width, height = (-(-(length + 2 * mat) // 16) * 16 for length in picture.size)
+    if (width, height) == picture.size:
+        return np.asarray(picture)
+    canvas = Image.new("RGB", (width, height), (GREY,) * 3)
+    canvas.paste(picture, (mat, mat))
+    return np.asarray(canvas)
+
+
+def _placed(
+    cells: Boxes, rows: NDArray[np.intp], columns: NDArray[np.intp], corner: tuple[int, int]
+) -> Boxes:
+    """(n, 5) as the network gives them in, (n, 5) box and score out."""
+    middles = (np.stack([columns, rows], 1) + 0.5) * STRIDE + corner + cells[:, 1:3]
+    return np.concatenate([middles - cells[:, 3:] / 2, middles + cells[:, 3:] / 2, cells[:, :1]], 1)
+
+
+def _merged(cells: Boxes) -> tuple[Boxes, Boxes]:
+    """Cells that agree on a box vote on it together, which is more exact than the surest alone."""
+    cells = cells[np.argsort(-cells[:, 4], kind="stable")[:_MOST_CELLS]]
+    boxes, scores = [], []
+    while len(cells):
+        overlap = overlaps(cells[:1, :4], cells[:, :4])[0]
+        overlap[0] = 1
+        weights = cells[:, 4] ** 2 * (overlap > 0.6)
+        boxes.append(weights @ cells[:, :4] / weights.sum())
+        scores.append(cells[0, 4])
+        cells = cells[overlap < 0.45]
+    return np.reshape(boxes, (-1, 4)), np.array(scores)

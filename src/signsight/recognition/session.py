@@ -1,0 +1,78 @@
+"""A model file, open in ONNX Runtime."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from signsight.errors import SignsightError, UsageError
+from signsight.files import PathLike
+from signsight.images import Pixels
+from signsight.recognition.model_file import (
+    FORMAT,
+    INPUT_NAME,
+    METADATA_KEY,
+    check_format,
+    find_model,
+)
+
+Providers = Sequence[str | tuple[str, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    providers: Providers = ("CPUExecutionProvider",)
+    threads: int | None = None
+
+    def check(self) -> None:
+        available = onnxruntime.get_available_providers()
+        for name in (p if isinstance(p, str) else p[0] for p in self.providers):
+            if name not in available:
+                raise UsageError(f"no provider {name!r} here; there are {', '.join(available)}")
+        if self.threads is not None and self.threads < 1:
+            raise UsageError(f"threads must be at least 1, not {self.threads}")
+
+
+class Session:
+    """Safe across threads. A pickle holds the model itself, so its reader needs no file."""
+
+    def __init__(self, content: bytes, name: str, runtime: Runtime) -> None:
+        runtime.check()
+        self._arguments = content, name, runtime
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        options.intra_op_num_threads = runtime.threads or 0
+        # Threads that spin between batches take the cores that decode the next pictures.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            self._session = onnxruntime.InferenceSession(content, options, list(runtime.providers))
+        except Exception as error:  # ONNX Runtime's errors share no narrower base class.
+            raise SignsightError(f"{name} cannot be read as an ONNX model") from error
+        try:
+            self.fields = json.loads(
+                self._session.get_modelmeta().custom_metadata_map[METADATA_KEY]
+            )
+            check_format(self.fields.pop("format"), FORMAT, name)
+            self.kind = self.fields.pop("kind")
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise SignsightError(f"{name} is not a signsight model: it has no labels") from None
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, str, Runtime]]:
+        return Session, self._arguments
+
+    def run(self, pictures: Pixels) -> NDArray[np.float32]:
+        return self._session.run(None, {INPUT_NAME: pictures})[0]
+
+
+def open_model(model: PathLike, kind: str, runtime: Runtime | None = None) -> Session:
+    """Open a `classifier` or a `detector`."""
+    path = find_model(model, kind)
+    session = Session(path.read_bytes(), str(path), runtime or Runtime())
+    if session.kind != kind:
+        option = "--detector" if session.kind == "detector" else "--model"
+        raise UsageError(f"{model} is a {session.kind}, not a {kind}; give it as {option}")
+    return session

@@ -1,0 +1,82 @@
+"""Work through many pictures on all cores, in order and in constant memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import TypeVar, cast
+
+import numpy as np
+from PIL import Image
+
+from signsight import images
+from signsight.images import Source
+
+T = TypeVar("T")
+
+_MOST_PICTURES, _MOST_BYTES = 64, 2**19
+
+
+def streamed(
+    work: Callable[[list[Source]], list[T]], sources: Source | Iterable[Source], workers: int | None
+) -> Iterator[T]:
+    """The results of `work` on one batch after another. A folder stands for its pictures."""
+    workers = workers or min(8, os.cpu_count() or 1)
+    pool, waiting = ThreadPoolExecutor(workers), deque[Future[list[T]]]()
+    try:
+        for batch in _batches(_each(sources)):
+            waiting.append(pool.submit(work, batch))
+            while waiting and (len(waiting) > workers or waiting[0].done()):
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _each(sources: Source | Iterable[Source]) -> Iterator[Source]:
+    is_array = isinstance(sources, np.ndarray) and sources.ndim < 4
+    if is_array or isinstance(sources, str | os.PathLike | bytes | Image.Image):
+        sources = cast(list[Source], [sources])
+    for source in sources:
+        if isinstance(source, str | os.PathLike):
+            yield from images.find_pictures([source])
+        else:
+            yield _snapshot(source)
+
+
+def _snapshot(source: Source) -> Source:
+    """The caller may fill the same buffer again, or close the file, before this one's turn."""
+    if isinstance(source, Image.Image):
+        with suppress(Exception):  # Its turn will report the failure.
+            return images.load(source).copy()
+    return source.copy() if isinstance(source, np.ndarray) else source
+
+
+def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
+    """Many small pictures together, and large ones alone."""
+    batch, weight = [], 0
+    for source in sources:
+        batch.append(source)
+        weight += _weight(source)
+        if len(batch) == _MOST_PICTURES or weight >= _MOST_BYTES:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
+
+
+def _weight(source: Source) -> int:
+    if isinstance(source, str | os.PathLike):
+        with suppress(OSError, ValueError):
+            return os.stat(source).st_size  # noqa: PTH116
+    if isinstance(source, Image.Image):
+        return source.width * source.height
+    return (
+        source.size
+        if isinstance(source, np.ndarray)
+        else len(source)
+        if isinstance(source, bytes)
+        else 0
+    )
