@@ -4,6 +4,9 @@ import csv
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
+
+from signsight.errors import UsageError, first_few
 
 with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as _file:
     _ROWS = {row["name"]: row for row in csv.DictReader(_file)}
@@ -38,6 +41,18 @@ def lined_up(labels: Iterable[Label]) -> tuple[Label, ...]:
     labels = tuple(labels)
     places = {label._fact("code"): place for place, label in enumerate(labels)} | {None: None}
     return tuple(replace(x, mirror=places.get(x._fact("mirror"))) if x.code else x for x in labels)
+
+
+def with_mirrors(labels: tuple[Label, ...], wishes: Iterable[str]) -> tuple[Label, ...]:
+    """A wish is the name of a class that is its own mirror image, or `one=other` for a pair."""
+    ids, result = {label.name: class_id for class_id, label in enumerate(labels)}, list(labels)
+    for wish in (normalize("NFC", wish) for wish in wishes):
+        names = [wish] if wish in ids else wish.split("=", 1)
+        if strangers := [name for name in names if name not in ids]:
+            raise UsageError(f"cannot mirror {strangers[0]!r}: the classes are {first_few(ids)}")
+        for name, other in zip(names, reversed(names), strict=True):
+            result[ids[name]] = replace(labels[ids[name]], mirror=ids[other])
+    return tuple(result)
 
 
 SIGNS = lined_up(Label(name, row["code"]) for name, row in _ROWS.items())

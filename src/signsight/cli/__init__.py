@@ -14,8 +14,11 @@ from signsight.cli import (
     evaluate,
     explain,
     explore,
+    export,
     predict,
     report,
+    serve,
+    track,
     train,
     tune,
 )
@@ -33,6 +36,8 @@ for verb in (
     demo.demo,
     predict.predict,
     detect.detect,
+    track.track,
+    serve.serve,
     download.download,
     explore.explore,
     train.train,
@@ -40,6 +45,7 @@ for verb in (
     explain.explain,
     report.report,
     tune.tune,
+    export.export,
 ):
     app.command()(verb)
 

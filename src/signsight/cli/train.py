@@ -13,6 +13,20 @@ def train(
     recipe: options.RecipeName = None,
     settings: options.Settings = None,
     seed: Annotated[int | None, Option(metavar="N", help="In place of the recipe's, 0.")] = None,
+    start: Annotated[
+        str | None,
+        Option("--from", metavar="RUN", help="Fine-tune this run, or 'shipped', on your classes."),
+    ] = None,
+    add: Annotated[
+        bool, Option("--add", help="With --from: keep its classes, and add yours to them.")
+    ] = False,
+    mirror: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CLASS",
+            help="A class that may be mirrored, or a pair LEFT=RIGHT. May be repeated.",
+        ),
+    ] = None,
     designs: Annotated[
         Path | None, Option(metavar="DIR", help="Sign designs to render, named by StVO number.")
     ] = None,
@@ -32,7 +46,7 @@ def train(
     """Train a network on a data set."""
     from signsight.runs.recipe import parse_settings
 
-    changes = parse_settings(settings or [])
+    changes = parse_settings(settings or []) | ({"data.mirrors": mirror} if mirror else {})
     run = signsight.train(
         data,
         recipe,
@@ -41,6 +55,8 @@ def train(
         settings=changes,
         resume=resume,
         device=device,
+        start=start,
+        add=add,
         designs=designs,
         backgrounds=backgrounds or (),
         crops=crops,

@@ -23,8 +23,8 @@ def home() -> Path:
     return Path(os.environ.get("SIGNSIGHT_CACHE") or platformdirs.user_cache_dir("signsight"))
 
 
-def entry(source: str, size: int, fingerprint: str) -> Path:
-    slot = hashlib.sha256(repr((source, size)).encode()).hexdigest()[:16]
+def entry(source: str, variant: object, fingerprint: str) -> Path:
+    slot = hashlib.sha256(repr((source, variant)).encode()).hexdigest()[:16]
     return home() / "decoded" / f"{slot}-{_VERSION}-{fingerprint}.npz"
 
 

@@ -1,15 +1,17 @@
 """From what a user calls DATA to decoded, split pictures."""
 
 import hashlib
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from signsight import images
-from signsight.datasets import cache, drawn, folders, gtsrb, split, udacity
+from signsight.datasets import cache, drawn, folders, gtsrb, label_table, split, udacity
 from signsight.datasets.dataset import SPLITS, Dataset, Item, Listing, Split
 from signsight.datasets.download import ARCHIVES, default_folder
+from signsight.datasets.scene_layouts import refuse_scenes
 from signsight.datasets.tree import Tree, base_name, open_tree, parent
 from signsight.errors import SignsightError, UsageError, first_few
 from signsight.files import PathLike
@@ -17,8 +19,12 @@ from signsight.progress import console, progress_bar
 
 
 def load_dataset(data: PathLike, size: int, *, split_by: str = "track") -> Dataset:
-    """Read a folder, a zip, `gtsrb` or `drawn`, with every picture resized to `size` a side."""
-    dataset = _decode("drawn", drawn.listing(), size) if data == "drawn" else _read(data, size)
+    """Read a folder, a zip, a CSV, `gtsrb` or `drawn`, with pictures resized to `size` a side."""
+    sparing = split_by == "sign"
+    if data == "drawn":
+        dataset = _decode("drawn", drawn.listing(), size, sparing)
+    else:
+        dataset = _read(data, size, sparing)
     if dataset.unreadable:
         reasons = first_few(f"{name} ({why})" for name, why in dataset.unreadable.items())
         console.print(f"Left out as unreadable: {reasons}")
@@ -45,15 +51,26 @@ def locate(data: PathLike) -> tuple[str, Path]:
     return source, root
 
 
-def _read(data: PathLike, size: int) -> Dataset:
+def open_data(data: PathLike) -> AbstractContextManager[Tree]:
+    """The files of DATA. Those of a CSV are the ones in and below its folder."""
+    root = locate(data)[1]
+    return open_tree(root.parent if _is_table(root) else root)
+
+
+def _is_table(root: Path) -> bool:
+    return root.is_file() and root.suffix.lower() in (".csv", ".tsv")
+
+
+def _read(data: PathLike, size: int, sparing: bool) -> Dataset:
     source, root = locate(data)
     if root.is_file() and root.suffix == ".p":
         raise UsageError(f"give the folder that holds the pickles, not {root.name} itself")
-    with open_tree(root) as tree:
-        entry = cache.entry(source, size, tree.fingerprint)
+    with open_data(data) as tree:
+        entry = cache.entry(source, (size, sparing), tree.fingerprint)
         if (dataset := cache.read(entry)) is None:
-            listing = _recognise(tree)
-            dataset = replace(_decode(source, listing, size), unused=_unused(tree, listing))
+            listing = label_table.read_file(root, tree) if _is_table(root) else _recognise(tree)
+            dataset = _decode(source, listing, size, sparing)
+            dataset = replace(dataset, unused=_unused(tree, listing))
             # A file that could not be read this time may be readable the next.
             if not dataset.unreadable:
                 cache.write(entry, dataset)
@@ -61,13 +78,17 @@ def _read(data: PathLike, size: int) -> Dataset:
 
 
 def _recognise(tree: Tree) -> Listing:
-    for layout in (udacity, gtsrb, folders):
-        listing: Listing | None = layout.read(tree)
-        if listing:
-            return listing
+    refuse_scenes(tree)
+    if listing := udacity.read(tree) or gtsrb.read(tree):
+        return listing
+    by_folder = folders.read(tree)
+    # A single folder, such as images/, is no class if a table labels its pictures.
+    is_plain = by_folder and len(by_folder.labels) > 1
+    if listing := by_folder if is_plain else label_table.read(tree) or by_folder:
+        return listing
     raise SignsightError(
         f"{tree.root} holds no labelled pictures: expected GTSRB (its test pictures need "
-        "GT-final_test.csv), Udacity's pickles, or a folder for each class"
+        "GT-final_test.csv), Udacity's pickles, a folder for each class, or a CSV of file and label"
     )
 
 
@@ -81,14 +102,16 @@ def _unused(tree: Tree, listing: Listing) -> list[str]:
     )
 
 
-def _decode(source: str, listing: Listing, size: int) -> Dataset:
+def _decode(source: str, listing: Listing, size: int, sparing: bool) -> Dataset:
     unreadable: dict[str, str] = {}
     splits = {}
     for name in SPLITS:
         items = [item for item in listing.items if item.split == name]
         splits[name] = _decode_split(items, size, f"Reading {name} pictures", unreadable)
     if not splits["validation"]:
-        splits["train"], splits["validation"] = split.by_track(splits["train"], listing.labels)
+        train = splits["train"]
+        parts = split.by_sign(train) if sparing else split.by_track(train, listing.labels)
+        splits["train"], splits["validation"] = parts
     if not any(splits.values()):
         raise SignsightError(f"{source}: no picture could be read: {first_few(unreadable)}")
     held = {name: pictures for name, pictures in splits.items() if pictures}

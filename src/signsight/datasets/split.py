@@ -8,6 +8,7 @@ import numpy as np
 
 from signsight.catalog import Label
 from signsight.datasets.dataset import Split
+from signsight.datasets.sameness import with_signs_as_tracks
 
 
 def by_track(train: Split, labels: Sequence[Label]) -> tuple[Split, Split]:
@@ -29,6 +30,21 @@ def by_track(train: Split, labels: Sequence[Label]) -> tuple[Split, Split]:
         held[members] = np.isin(
             train.tracks[members], tracks[np.lexsort((np.array(lots), short))[:count]]
         )
+    return train.select(~held), train.select(held)
+
+
+def by_sign(train: Split) -> tuple[Split, Split]:
+    """For few pictures, each of which counts: hold out a twentieth of a class's signs, rounded down.
+
+    Pictures whose names or pixels show that they are of one physical sign stay together.
+    """
+    train = with_signs_as_tracks(train)
+    held = np.zeros(len(train), bool)
+    for class_id in np.unique(train.class_ids):
+        members = train.class_ids == class_id
+        tracks = np.unique(train.tracks[members]).tolist()
+        tracks.sort(key=lambda track: hashlib.sha256(track.encode()).digest())
+        held[members] = np.isin(train.tracks[members], tracks[: len(tracks) // 20])
     return train.select(~held), train.select(held)
 
 

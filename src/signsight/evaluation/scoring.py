@@ -14,7 +14,10 @@ def score(classifier: Classifier, dataset: Dataset, split_name: str) -> Evaluati
     """Classes are matched by name, since a model's ids and a data set's need not agree."""
     split, labels = dataset.split(split_name), classifier.info.labels
     model_ids = {label.name: class_id for class_id, label in enumerate(labels)}
-    translated = np.array([model_ids.get(label.name, -1) for label in dataset.labels])
+    in_any_case = {name.casefold(): class_id for name, class_id in model_ids.items()}
+    translated = np.array(
+        [model_ids.get(x.name, in_any_case.get(x.name.casefold(), -1)) for x in dataset.labels]
+    )
     truth = translated[split.class_ids]
     if foreign := [dataset.labels[i].name for i in np.unique(split.class_ids[truth < 0])]:
         raise SignsightError(

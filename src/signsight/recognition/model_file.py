@@ -48,7 +48,9 @@ def check_format(found: int, newest: int, path: PathLike) -> None:
 
 
 def resolve(run: PathLike, kind: str = "classifier") -> Path:
-    """The path that a user means by a run or a model: the word `shipped` is a name."""
+    """The path that a user means by a run or a model, of which two words are names."""
+    if run == "shipped-detector":
+        return _SHIPPED / "detector"
     return _SHIPPED / kind if run == "shipped" else Path(run)
 
 

@@ -3,9 +3,15 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 from signsight.catalog import Label
+from signsight.datasets.label_table import (
+    FILE_COLUMNS,
+    ID_COLUMNS,
+    NAME_COLUMNS,
+    match_path,
+    path_key,
+)
 from signsight.errors import SignsightError, UsageError, first_few
 from signsight.recognition.plot import prediction_sheet
 from signsight.recognition.recognizer import Recognizer
@@ -13,18 +19,6 @@ from signsight.recognition.results import Failure, Prediction
 from signsight.report.document import Block, Figure, Table
 from signsight.tables import read_table
 
-_FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "image_name", "picture", "photo")
-_ID_COLUMNS = ("class_id", "classid", "gtsrb_id")
-_LABEL_COLUMNS = (
-    *_ID_COLUMNS,
-    "class",
-    "label",
-    "class_name",
-    "classname",
-    "signname",
-    "sign",
-    "name",
-)
 _SHOWN = 10
 _MOST_SHOWN = 30
 
@@ -64,26 +58,19 @@ def try_photos(recognizer: Recognizer, folder: Path) -> PhotoTrial:
     return PhotoTrial(predictions, failures, labelled)
 
 
-def _key(text: str) -> str:
-    return normalize("NFC", text).replace("\\", "/").casefold()
-
-
 def _read_labels(path: Path, labels: tuple[Label, ...], sources: list[str]) -> dict[str, int]:
     """The class id of each picture that has one. An empty cell leaves a picture unlabelled."""
-    rows = read_table(path.read_bytes(), str(path), _FILE_COLUMNS, unnamed=("file", "class"))
-    by_path = {_key(os.path.relpath(source, path.parent)): source for source in sources}
-    by_name = {_key(label.name): class_id for class_id, label in enumerate(labels)}
+    rows = read_table(path.read_bytes(), str(path), FILE_COLUMNS, unnamed=("file", "class"))
+    by_path = {path_key(os.path.relpath(source, path.parent)): source for source in sources}
+    by_name = {path_key(label.name): class_id for class_id, label in enumerate(labels)}
     truth: dict[str, int] = {}
     header = {column for row in rows for column in row}
     # Beside other columns, "id" is a row number.
-    candidates = (*_LABEL_COLUMNS, "id") if len(header) == 2 else _LABEL_COLUMNS
+    candidates = (*ID_COLUMNS, *NAME_COLUMNS, *["id"] * (len(header) == 2))
     column = next((column for column in candidates if column in header), "")
     for row in (row for row in rows if column and row.get(column)):
-        file = next((row[name] for name in _FILE_COLUMNS if name in row), "")
-        # The path may start above this folder, or on another machine.
-        parts = _key(file).split("/")
-        endings = ("/".join(parts[start:]) for start in range(len(parts)))
-        source = next((by_path[ending] for ending in endings if ending in by_path), None)
+        file = next((row[name] for name in FILE_COLUMNS if name in row), "")
+        source = match_path(file, by_path)
         if source is None:
             raise SignsightError(
                 f"{path} lists {file!r}, which is not a picture in its folder "
@@ -91,8 +78,8 @@ def _read_labels(path: Path, labels: tuple[Label, ...], sources: list[str]) -> d
             )
         value = row[column]
         number = int(value.removesuffix(".0")) if value.removesuffix(".0").isdecimal() else -1
-        as_id, as_name = number if 0 <= number < len(labels) else None, by_name.get(_key(value))
-        order = (as_id, as_name) if column in _ID_COLUMNS else (as_name, as_id)
+        as_id, as_name = number if 0 <= number < len(labels) else None, by_name.get(path_key(value))
+        order = (as_id, as_name) if column in ID_COLUMNS else (as_name, as_id)
         class_id = next((found for found in order if found is not None), None)
         if class_id is None:
             raise SignsightError(

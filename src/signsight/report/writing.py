@@ -183,7 +183,7 @@ def _settings_table(studies: Studies) -> Table:
     rows = []
     for name in Recipe().settings():
         values = [None if recipe.lacking(name) else recipe.settings()[name] for recipe in recipes]
-        if name == "seed" or (name != "format" and set(values) - {None, 0, (0, 0)}):
+        if name == "seed" or (name != "format" and set(values) - {None, 0, (0, 0), "", ()}):
             rows.append([name, *("-" if value is None else str(value) for value in values)])
     hardware = [f"{s.run.summary.device}, {s.run.summary.precision}" for s in studies.values()]
     return Table("Recipes", ["Setting", *studies], [*rows, ["trained on", *hardware]])

@@ -19,6 +19,18 @@ from signsight.recognition.model_file import check_format
 FORMAT = 2
 _BUILT_IN = Path(__file__).parent / "recipes"
 
+_CLASSIFIERS_ONLY = {
+    f"{section}.{name}"
+    for section, names in {
+        "network": "dropout rejects",
+        "data": "split_by balance non_signs fill_to mirrors rendered",
+        "augmentation": "applies_to mirror rotation scale stretch shift affine perspective inset",
+        "optimiser": "label_smoothing",
+        "export": "unknown_below",
+    }.items()
+    for name in names.split()
+}
+
 Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
 
@@ -53,14 +65,17 @@ class Network(_Section):
     pretrained: bool = True
     frozen: bool = False
     rejects: bool = False
+    start: str = ""
+    adds: bool = False
 
 
 class Data(_Section):
-    split_by: Literal["track", "frame"] = "track"
+    split_by: Literal["track", "sign", "frame"] = "track"
     balance: Share = 0
     non_signs: Share = 0
     fill_to: int = Field(default=0, ge=0, le=100_000)
     least_per_epoch: int = Field(default=0, ge=0, le=10_000_000)
+    mirrors: tuple[str, ...] = ()
     faces: int = Field(default=40, ge=1, le=1000)
     rendered: int = Field(default=0, ge=0, le=2_000_000)
     rendered_per_epoch: int = Field(default=0, ge=0, le=10_000_000)
@@ -115,6 +130,7 @@ class Schedule(_Section):
 class Export(_Section):
     int8: bool = False
     unknown_below: Share = 0.5
+    remembered: int = Field(default=0, ge=0, le=100_000)
 
 
 class Recipe(_Section):
@@ -136,6 +152,8 @@ class Recipe(_Section):
             raise ValueError("augmentation.inset is [low, high], within a quarter of input.size")
         if self.network.frozen and self.network.name != "timm":
             raise ValueError('network.frozen needs a pretrained trunk: network.name = "timm"')
+        if self.network.adds and (self.detects or not self.network.start):
+            raise ValueError("--add needs a classifier to add to: give --from RUN")
         if self.detects and self.input.size % 16:
             raise ValueError("a detector's input.size is a multiple of 16")
         if self.detects and self.input.normalisation.endswith("standardised"):
@@ -165,8 +183,13 @@ class Recipe(_Section):
             "augmentation": (augments, "data.fill_to, or augmentation.applies_to = all"),
             "optimiser.filter_rate": (is_muon, "optimiser.name = muon"),
             "optimiser.weight_decay": (is_muon, "optimiser.name = muon; see optimiser.l2"),
+            "data.rendered_per_epoch": (self.data.rendered > 0, "data.rendered"),
+            "data.faces": (self.data.rendered > 0 or self.detects, "data.rendered"),
+            "export.remembered": (self.network.name == "deep", "network.name = deep"),
             "schedule.decay_per_epoch": (is_exponential, "schedule.decay = exponential"),
         }
+        if self.detects and name in _CLASSIFIERS_ONLY:
+            return "a classifier's recipe"
         met, need = needs.get(name) or needs.get(name.partition(".")[0], (True, ""))
         return None if met else need
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from signsight.catalog import Label
+from signsight.catalog import Label, with_mirrors
 from signsight.datasets.dataset import Dataset, Ids
 from signsight.datasets.synthetic.supplement import Material, render_supplement
 from signsight.errors import SignsightError
@@ -19,59 +19,74 @@ from signsight.images import Pixels
 from signsight.recognition.model_file import MODEL_NAME, ModelInfo
 from signsight.runs.recipe import Recipe
 from signsight.training import sampling
-from signsight.training.augmentation import augment, to_batch
-from signsight.training.export import export_classifier
+from signsight.training.augmentation import augment, to_batch, to_pixels
 from signsight.training.fitting import Fit, Step
+from signsight.training.graphs import write_classifier
 from signsight.training.hardware import Hardware
+from signsight.training.memory import Memory, halves
 from signsight.training.non_signs import non_signs
 
 
 class ClassifierFit(Fit):
     def __init__(
-        self, dataset: Dataset, recipe: Recipe, hardware: Hardware, material: Material | None = None
+        self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware
     ) -> None:
-        trained, validated = (
-            set(dataset.split(name).class_ids) for name in ("train", "validation")
-        )
-        if len(trained) < 2 or not trained & validated:
+        train = dataset.split("train")
+        self._holds_out = "validation" in dataset.splits or recipe.data.split_by != "sign"
+        validation = dataset.split("validation") if self._holds_out else train
+        trained = set(train.class_ids)
+        if len(trained) + recipe.network.rejects < 2 or not trained & set(validation.class_ids):
             raise SignsightError(
                 f"{dataset.source} needs training pictures of two or more classes, "
                 "and validation pictures of the same classes"
             )
-        material = material or Material()
-        super().__init__(material.labels_with(dataset.labels), recipe, hardware)
+        labels = with_mirrors(material.labels_with(dataset.labels), recipe.data.mirrors)
+        super().__init__(labels, recipe, hardware)
         self.dataset, self.digest = dataset, dataset.training_digest()
         self.pictures, self.class_ids = sampling.filled(dataset, recipe)
         self._showings = sampling.showings(self.class_ids, recipe.data)
-        validation = dataset.split("validation")
-        self._calibration = validation.pictures, validation.class_ids
+        self._validation = validation.pictures, validation.class_ids
+        if not self._holds_out:
+            batch, class_ids = self._load(sampling.examples(self.class_ids, 3, self.random))
+            self._validation = to_pixels(batch[: len(class_ids)]), class_ids.cpu().numpy()
+        self._calibration = self._validation
         if recipe.data.rendered:
             self._add_rendered(material)
         self.steps = math.ceil(round(self._showings.sum()) / recipe.schedule.batch_size)
 
     def _add_rendered(self, material: Material) -> None:
         data, size, rejects = self.recipe.data, self.recipe.input.size, self.recipe.network.rejects
-        held = min(data.rendered // 20, 2000)
+        count, held = data.rendered + material.own_count, min(data.rendered // 20, 2000)
         pictures, class_ids = render_supplement(
-            material, self.dataset, size, data.rendered + held, data.faces, rejects, self.random
+            material, self.dataset, size, count + held, data.faces, rejects, self.random
         )
         self._calibration = (
             np.concatenate([self._calibration[0], pictures[:held]]),
             np.concatenate([self._calibration[1], class_ids[:held]]),
         )
+        showings = np.full(count, (data.rendered_per_epoch or data.rendered) / data.rendered)
+        for class_id, label in enumerate(self.labels):
+            drawing, renderings = self.class_ids == class_id, class_ids[held:] == class_id
+            # The renderings of a drawing take its place, and nearly all of its turns.
+            if label.name.casefold() in material.own and renderings.any():
+                showings[renderings] += 0.9 * self._showings[drawing].sum() / renderings.sum()
+                self._showings[drawing] *= 0.1
         self.pictures = np.concatenate([self.pictures, pictures[held:]])
         self.class_ids = np.concatenate([self.class_ids, class_ids[held:]])
-        share = (data.rendered_per_epoch or data.rendered) / data.rendered
-        self._showings = np.concatenate([self._showings, np.full(data.rendered, share)])
+        self._showings = np.concatenate([self._showings, showings])
         self.digest += f"-{zlib.crc32(pictures.data):08x}"
 
     def describe(self) -> str:
-        counts = (len(self.dataset.split(name)) for name in ("train", "validation"))
-        rendered = self.recipe.data.rendered
-        more = f" and {rendered:,} rendered ones" if rendered else ""
+        count, checked = len(self.dataset.split("train")), len(self._validation[1])
+        rendered = f" and {len(self.pictures) - count:,} made-up ones" * bool(
+            self.recipe.data.rendered
+        )
+        caution = " altered copies of them, as there are too few to hold any out" * (
+            not self._holds_out
+        )
         return (
-            f"{next(counts):,} pictures{more} of {len(self.labels)} classes, "
-            f"validating on {next(counts):,}"
+            f"{count:,} pictures{rendered} of {len(self.labels)} classes, "
+            f"validating on {checked:,}{caution}"
         )
 
     def epoch_steps(self) -> Iterator[Step]:
@@ -90,25 +105,43 @@ class ClassifierFit(Fit):
             yield (loss - rest.sum()) / len(batch), sums
 
     def validate(self) -> tuple[float, float]:
-        validation = self.dataset.split("validation")
         with self.hardware.autocast():
-            logits = compute_logits(self.network, validation.pictures)
-        class_ids = torch.from_numpy(validation.class_ids)
+            logits = compute_logits(self.network, self._validation[0])
+        class_ids = torch.from_numpy(self._validation[1])
         right = logits.argmax(1) == class_ids
         return cross_entropy(logits, class_ids).item(), right.double().mean().item()
 
+    def temperature(self) -> float:
+        pictures, class_ids = self._calibration
+        return fit_temperature(compute_logits(self.network, pictures).numpy(), class_ids)
+
     def export(self, folder: Path) -> float:
-        recipe, (pictures, class_ids) = self.recipe, self._calibration
-        temperature = fit_temperature(compute_logits(self.network, pictures).numpy(), class_ids)
+        recipe, temperature = self.recipe, self.temperature()
         spread_out = np.linspace(0, len(self.pictures) - 1, 1024, dtype=int)
-        export_classifier(
+        write_classifier(
             self.network,
             folder / MODEL_NAME,
             ModelInfo(self.labels, recipe.input.size, recipe.export.unknown_below),
             temperature,
             self.pictures[spread_out] if recipe.export.int8 else None,
         )
+        if recipe.export.remembered and not recipe.lacking("export.remembered"):
+            self.remember().write(folder)
         return temperature
+
+    def remember(self) -> Memory:
+        return Memory.of(self.early_features())
+
+    @torch.no_grad()
+    def early_features(self) -> Tensor:
+        """Of pictures as an epoch would show them, up to twenty a class."""
+        self.seed()
+        count = min(self.recipe.export.remembered, 20 * len(np.unique(self.class_ids)))
+        early = halves(self.network.eval())[0]
+        order = sampling.epoch_order(self._showings)[:count]
+        batches = [self._load(indices)[0] for indices in self._batches(order)]
+        with self.hardware.autocast():
+            return torch.cat([early(batch) for batch in batches])
 
     def _batches(self, order: Ids) -> list[Ids]:
         size = self.recipe.schedule.batch_size

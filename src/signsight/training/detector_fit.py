@@ -25,8 +25,8 @@ from signsight.recognition.detector import SIZES, STRIDE, propose
 from signsight.recognition.model_file import MODEL_NAME
 from signsight.runs.recipe import Recipe
 from signsight.training.augmentation import rephotograph, to_batch
-from signsight.training.export import export_detector
 from signsight.training.fitting import Fit, Step
+from signsight.training.graphs import write_detector
 from signsight.training.hardware import Hardware
 from signsight.training.networks.detector import decoded
 
@@ -36,7 +36,7 @@ _NONE = np.zeros((0, 4))
 
 class DetectorFit(Fit):
     def __init__(
-        self, data: SceneSet, recipe: Recipe, hardware: Hardware, material: Material
+        self, data: SceneSet, material: Material, recipe: Recipe, hardware: Hardware
     ) -> None:
         super().__init__((), recipe, hardware)
         self.data, self.digest = data, data.training_digest()
@@ -84,7 +84,7 @@ class DetectorFit(Fit):
 
     def export(self, folder: Path) -> float:
         examples = np.stack([np.asarray(part.picture) for part in self._validation[:256]])
-        export_detector(
+        write_detector(
             self.network, folder / MODEL_NAME, examples if self.recipe.export.int8 else None
         )
         return 1

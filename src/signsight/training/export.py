@@ -1,138 +1,85 @@
-"""Turn a trained network into the model file."""
+"""`export`: a run as a float or int8 model file, checked against the trained network."""
 
-import json
-import logging
-import warnings
-from collections.abc import Callable, Iterator
-from copy import deepcopy
-from io import BytesIO
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import onnx
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from signsight.errors import UsageError
-from signsight.files import replacing
+from signsight.errors import SignsightError, UsageError
+from signsight.files import PathLike, replacing
 from signsight.images import Pixels
-from signsight.recognition.detector import SIZES, STRIDE
-from signsight.recognition.model_file import (
-    FORMAT,
-    INPUT_NAME,
-    METADATA_KEY,
-    OUTPUT_NAME,
-    ModelInfo,
-)
-from signsight.training.networks.detector import decoded
+from signsight.recognition.model_file import ModelInfo
+from signsight.recognition.session import open_model
+from signsight.runs.folder import Run, open_run
+from signsight.training import graphs
+from signsight.training.export_examples import export_examples
+from signsight.training.networks import trained_network
+
+_LEAST_AGREEMENT = 0.97
+_FLOAT_TOLERANCE = 1e-3
 
 
-class _Deployed(nn.Module):
-    def __init__(self, network: nn.Module, finish: Callable[[Tensor], Tensor]) -> None:
-        super().__init__()
-        self.network, self.finish = network, finish
-
-    def forward(self, pictures: Tensor) -> Tensor:
-        return self.finish(self.network(pictures.permute(0, 3, 1, 2).float()))
-
-
-def deployed_classifier(network: nn.Module, classes: int, temperature: float) -> nn.Module:
-    """What the model file computes. It leaves out the probability of rejection."""
-    return _Deployed(
-        deepcopy(network).cpu(), lambda logits: (logits / temperature).softmax(1)[:, :classes]
-    ).eval()
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    kind: str
+    int8: bool
+    bytes: int
+    pictures: int
+    """How many the file and the trained network were compared on."""
+    agreement: float
+    """The share of the network's clear answers that the file gives too."""
+    largest_difference: float
+    """Between a probability of the file's and the network's."""
 
 
-def deployed_detector(network: nn.Module) -> nn.Module:
-    return _Deployed(deepcopy(network).cpu(), decoded).eval()
+def export(
+    run: PathLike, *, out: PathLike, int8: bool = False, data: PathLike | None = None
+) -> Export:
+    """Write a run, `shipped` or `shipped-detector` as one ONNX file.
 
-
-def to_onnx(deployed: nn.Module, size: int, *, any_size: bool = False) -> onnx.ModelProto:
-    graph, output = BytesIO(), "cells" if any_size else OUTPUT_NAME
-    axes = {
-        INPUT_NAME: dict(enumerate(["batch", *["height", "width"] * any_size])),
-        output: dict(enumerate(["batch", *["rows", "columns"] * any_size])),
-    }
-    try:
-        # The tracing exporter is far quicker than the newer one, and embeds no source paths.
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                deployed,
-                (torch.zeros(2, size, size, 3, dtype=torch.uint8),),
-                graph,  # type: ignore[arg-type]
-                input_names=[INPUT_NAME],
-                output_names=[output],
-                dynamic_axes=axes,
-                opset_version=17,
-                dynamo=False,
-            )
-    except RuntimeError as error:
-        reason = str(error).partition("\n")[0][:200]
-        raise UsageError(
-            f"this network cannot be written as ONNX at size {size}: {reason}"
-        ) from error
-    return onnx.load_from_string(graph.getvalue())
-
-
-def export_classifier(
-    network: nn.Module,
-    path: Path,
-    info: ModelInfo,
-    temperature: float,
-    int8_examples: Pixels | None = None,
-) -> None:
-    """With `int8_examples`, the convolutions are quantised to the ranges that those reach."""
-    model = to_onnx(deployed_classifier(network, len(info.labels), temperature), info.size)
-    _write(model, path, info.to_json(), int8_examples)
-
-
-def export_detector(network: nn.Module, path: Path, int8_examples: Pixels | None = None) -> None:
-    about = {
-        "format": FORMAT,
-        "kind": "detector",
-        "layout": "NHWC",
-        "stride": STRIDE,
-        "sizes": SIZES,
-    }
-    model = to_onnx(deployed_detector(network), 128, any_size=True)
-    _write(model, path, json.dumps(about), int8_examples)
-
-
-def _write(model: onnx.ModelProto, path: Path, about: str, int8_examples: Pixels | None) -> None:
-    if int8_examples is not None:
-        model = _quantised(model, int8_examples)
-    onnx.helper.set_model_props(model, {METADATA_KEY: about})
+    The pictures that set the int8 ranges and check the file come from `data`, else from the run's
+    own data set if that is still there, else they are rendered.
+    """
+    opened, path = open_run(run), Path(out)
+    kind = "detector" if opened.recipe.detects else "classifier"
+    if path.suffix.lower() != ".onnx":
+        raise UsageError(f"the name of a model file ends in .onnx, unlike {out}")
+    if path.exists():
+        raise UsageError(f"{path} exists and is never overwritten; choose another --out")
+    network, examples = trained_network(opened), export_examples(opened, data)
+    # The file is checked on other pictures than those that set its ranges.
+    ranging, checking = examples[::2] if int8 else None, examples[len(examples) > 1 :: 2]
     with replacing(path) as draft:
-        draft.write_bytes(model.SerializeToString())
-
-
-def _quantised(model: onnx.ModelProto, examples: Pixels) -> onnx.ModelProto:
-    from onnxruntime import quantization
-
-    class Examples:
-        def __init__(self) -> None:
-            self.batches: Iterator[dict[str, Pixels]] = (
-                {INPUT_NAME: examples[start : start + 64]} for start in range(0, len(examples), 64)
+        deployed = _write(opened, network, draft, ranging)
+        session = open_model(draft, kind)
+        batches = np.array_split(checking, 1 + len(checking) // 64)
+        got = np.concatenate([session.run(batch) for batch in batches])
+        with torch.no_grad():
+            wanted = np.concatenate([deployed(torch.from_numpy(b.copy())).numpy() for b in batches])
+        if kind == "detector":
+            got, wanted = got[..., 0].reshape(-1, 1), wanted[..., 0].reshape(-1, 1)
+        difference = float(np.abs(got - wanted).max())
+        # Near 0.5 the slightest rounding tips the answer, in any format.
+        clear = wanted.max(1) > 0.7
+        same = got[np.arange(len(got)), wanted.argmax(1)][clear] >= 0.5
+        agreement = float(same.mean()) if clear.any() else float(difference < 0.1)
+        if agreement < _LEAST_AGREEMENT or not (int8 or difference < _FLOAT_TOLERANCE):
+            raise SignsightError(
+                f"the exported model gives only {agreement:.1%} of the trained network's answers, "
+                f"with probabilities up to {difference:.2g} apart, so it was not saved"
             )
+    return Export(path, kind, int8, path.stat().st_size, len(checking), agreement, difference)
 
-        def get_next(self) -> dict[str, Pixels] | None:
-            return next(self.batches, None)
 
-    logging.disable(logging.WARNING)  # It advises on the root logger.
-    try:
-        with TemporaryDirectory() as folder:
-            source, result = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-            onnx.save(model, source)
-            quantization.quantize_static(
-                source,
-                result,
-                Examples(),
-                op_types_to_quantize=["Conv", "MaxPool", "Relu"],
-                per_channel=True,
-                # Full-range weights overflow, and so change the answer, on x86 without VNNI.
-                reduce_range=True,
-                activation_type=quantization.QuantType.QUInt8,
-            )
-            return onnx.load(result)
-    finally:
-        logging.disable(logging.NOTSET)
+def _write(run: Run, network: nn.Module, path: Path, ranging: Pixels | None) -> nn.Module:
+    """Returns what the file should compute."""
+    if run.recipe.detects:
+        graphs.write_detector(network, path, ranging)
+        return graphs.deployed_detector(network)
+    labels, temperature = run.summary.labels, run.summary.temperature
+    info = ModelInfo(labels, run.recipe.input.size, run.recipe.export.unknown_below)
+    graphs.write_classifier(network, path, info, temperature, ranging)
+    return graphs.deployed_classifier(network, len(labels), temperature)

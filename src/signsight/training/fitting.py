@@ -34,7 +34,7 @@ class Fit(ABC):
         self.labels, self.recipe, self.hardware = labels, recipe, hardware
         self.history: list[Epoch] = []
         self.kept_weights: dict[str, Tensor] = {}
-        self._seed()
+        self.seed()
         self.network: nn.Sequential = build_network(recipe, len(labels)).to(hardware.device)
         self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
 
@@ -70,7 +70,7 @@ class Fit(ABC):
 
     def run_epoch(self, on_step: Callable[[], object]) -> Epoch:
         started, recipe = time.perf_counter(), self.recipe
-        self._seed(len(self.history) + 1)
+        self.seed(len(self.history) + 1)
         self.network.train()
         totals = torch.zeros(3, device=self.hardware.device)
         for step, (objective, sums) in enumerate(
@@ -102,7 +102,7 @@ class Fit(ABC):
             self.kept_weights = {name: w.cpu().contiguous().clone() for name, w in weights}
         return self.history[-1]
 
-    def _seed(self, epoch: int = 0) -> None:
+    def seed(self, epoch: int = 0) -> None:
         # Each epoch has a seed of its own, so a resumed run draws what an unbroken one would.
         seeds = np.random.SeedSequence([self.recipe.seed, epoch])
         torch.manual_seed(seeds.generate_state(1)[0])

@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from signsight.datasets.dataset import Dataset
-from signsight.errors import SignsightError
 from signsight.images import Pixels
-from signsight.runs.folder import WEIGHTS_NAME, Run
+from signsight.runs.folder import Run
 from signsight.runs.recipe import Input, Recipe
 from signsight.training import sampling
 from signsight.training.augmentation import augment, effects, to_batch, to_pixels
-from signsight.training.networks import build_network
+from signsight.training.networks import trained_network
 from signsight.training.networks.normalise import Normalise
-from signsight.training.tensor_file import read_tensors
 
 _SHARES = {"mirror", "blur", "occlusion", "motion", "sharpen", "dapple", "glare", "gamma", "noise"}
 _MAPPED = tuple(f"torch.nn.modules.{kind}" for kind in ("conv", "activation", "pooling"))
@@ -42,12 +40,7 @@ class Trace:
 
 def trace(run: Run, picture: Pixels) -> Trace:
     """Follow one (size, size, 3) picture through the run's network."""
-    recipe = run.recipe.override({"network.pretrained": False})
-    network = build_network(recipe, len(run.summary.labels))
-    try:
-        network.load_state_dict(read_tensors(run.folder / WEIGHTS_NAME)[0])
-    except RuntimeError:
-        raise SignsightError(f"the weights in {run.folder} do not fit its recipe") from None
+    network = trained_network(run)
     layers, maps = [], {}
 
     def record(name: str, module: nn.Module, _inputs: object, output: Tensor) -> None:

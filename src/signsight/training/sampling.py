@@ -46,6 +46,12 @@ def showings(class_ids: Ids, settings: Data) -> NDArray[np.float64]:
     return weights * max(len(class_ids), settings.least_per_epoch) / weights.sum()
 
 
+def examples(class_ids: Ids, each: int, random: np.random.Generator) -> Ids:
+    """The indices of up to `each` pictures of every class."""
+    members = (np.flatnonzero(class_ids == class_id) for class_id in np.unique(class_ids))
+    return np.concatenate([random.permutation(indices)[:each] for indices in members])
+
+
 def epoch_order(expected: NDArray[np.float64]) -> Ids:
     """Shuffled indices in which each picture stands its expected number of times, rounded up or
     down. Drawing with replacement would instead miss a third of the pictures in each epoch."""

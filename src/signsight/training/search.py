@@ -14,6 +14,7 @@ from optuna.trial import TrialState
 
 from signsight.datasets.dataset import Dataset
 from signsight.datasets.loading import load_dataset
+from signsight.datasets.synthetic.supplement import Material
 from signsight.errors import SignsightError, UsageError
 from signsight.files import PathLike, write_text
 from signsight.progress import console
@@ -144,7 +145,10 @@ def _run_trial(
             raise TimeoutError
 
     fit = ClassifierFit(
-        dataset, base.override({**_rounded(trial.params), "schedule.epochs": epochs}), hardware
+        dataset,
+        Material(),
+        base.override({**_rounded(trial.params), "schedule.epochs": epochs}),
+        hardware,
     )
     try:
         while not fit.done:

@@ -16,20 +16,22 @@ from signsight.datasets.loading import load_dataset
 from signsight.datasets.scene_loading import open_scenes
 from signsight.datasets.scenes import SceneSet
 from signsight.datasets.synthetic.material import read_material
-from signsight.datasets.synthetic.supplement import Material
 from signsight.errors import UsageError
 from signsight.files import PathLike
 from signsight.progress import console, progress_bar
 from signsight.runs import folder as run_folder
 from signsight.runs.folder import Run, Summary
-from signsight.runs.recipe import Recipe
+from signsight.runs.inheritance import base_of, inheriting
+from signsight.runs.recipe import Recipe, load_recipe
 from signsight.training.checkpoint import restore_checkpoint, save_checkpoint
 from signsight.training.claim import choose_recipe, exclusive
 from signsight.training.classifier_fit import ClassifierFit
 from signsight.training.detector_fit import DetectorFit
-from signsight.training.export import deployed_classifier, to_onnx
+from signsight.training.fine_tuning import AddingFit, FineTuneFit
 from signsight.training.fitting import Fit
+from signsight.training.graphs import deployed_classifier, to_onnx
 from signsight.training.hardware import Hardware, use_hardware
+from signsight.training.networks import trained_network
 from signsight.training.tensor_file import write_tensors
 
 
@@ -42,6 +44,8 @@ def train(
     settings: Mapping[str, Any] | None = None,
     resume: bool = False,
     device: str = "auto",
+    start: PathLike | None = None,
+    add: bool = False,
     designs: PathLike | None = None,
     backgrounds: Sequence[PathLike] = (),
     crops: PathLike | None = None,
@@ -50,10 +54,17 @@ def train(
 
     `recipe` is a built-in name (by default `fast`) or a TOML file. `settings` overrides its values
     by dotted name. With `resume`, a stopped run goes on under the recipe that it began with.
+
+    `start` is a run to fine-tune. Its classes give way to the data's or, with `add`, are joined by
+    them. `designs`, `backgrounds` and `crops` are what a recipe renders more pictures from.
     """
     folder = Path(out)
     changes = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     stored = folder / run_folder.RECIPE_NAME
+    changes |= {"network.adds": True} if add else {}
+    if start:
+        resumed = stored if resume and stored.is_file() else None
+        recipe = inheriting(load_recipe(recipe or resumed or "fine-tune"), start, changes)
     chosen = choose_recipe(stored, recipe, changes, resume)
     with use_hardware(device) as hardware, ExitStack() as opened:
         dataset: Dataset | SceneSet
@@ -67,7 +78,7 @@ def train(
                 raise UsageError(f"the run in {folder} began on other pictures than these")
             console.print(f"The run in {folder} had already finished")
             return run
-        fit = _begin(dataset, chosen, hardware, read_material(designs, backgrounds, crops))
+        fit = _begin(dataset, chosen, hardware, designs, backgrounds, crops)
         with exclusive(stored, chosen, resume):
             console.print(
                 f"Training {chosen.name} on {fit.describe()} "
@@ -83,10 +94,31 @@ def train(
     return run_folder.open_run(folder)
 
 
-def _begin(data: Dataset | SceneSet, recipe: Recipe, hardware: Hardware, material: Material) -> Fit:
+def _begin(
+    data: Dataset | SceneSet,
+    recipe: Recipe,
+    hardware: Hardware,
+    designs: PathLike | None,
+    backgrounds: Sequence[PathLike],
+    crops: PathLike | None,
+) -> Fit:
+    if (designs or backgrounds) and not (recipe.detects or recipe.data.rendered):
+        raise UsageError(
+            f"the recipe {recipe.name} renders nothing; use shipped, or set data.rendered"
+        )
+    if crops and not (recipe.detects and designs):
+        raise UsageError("--crops needs the recipe detector, and --designs to cut the signs out by")
+    base = base_of(recipe)
     if isinstance(data, SceneSet):
-        return DetectorFit(data, recipe, hardware, material)
-    fit = ClassifierFit(data, recipe, hardware, material)
+        detector = DetectorFit(data, read_material(designs, backgrounds, crops), recipe, hardware)
+        if base:
+            detector.network.load_state_dict(trained_network(base).state_dict())
+        return detector
+    material = read_material(designs, backgrounds, None, data if recipe.data.rendered else None)
+    if base:
+        kind = AddingFit if recipe.network.adds else FineTuneFit
+        return kind(data, material, recipe, hardware, base)
+    fit = ClassifierFit(data, material, recipe, hardware)
     if recipe.network.name == "timm":  # Fail now, not after training, on a foreign layer.
         to_onnx(deployed_classifier(fit.network, len(fit.labels), 1), recipe.input.size)
     return fit

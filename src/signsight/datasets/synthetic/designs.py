@@ -57,6 +57,13 @@ def cut_out(drawing: Image.Image) -> Image.Image:
     return ImageOps.contain(sign.crop(sign.getbbox()), (SIDE, SIDE), Image.Resampling.LANCZOS)
 
 
+def is_drawing(picture: Image.Image) -> bool:
+    """Cut out, or made of a few flat colours, as no photo is."""
+    small = picture.convert("RGBA").resize((64, 64), Image.Resampling.NEAREST)
+    _, counts = np.unique(np.asarray(small).reshape(-1, 4) // 12, axis=0, return_counts=True)
+    return bool(np.asarray(small)[..., 3].min() == 0 or np.sort(counts)[-8:].sum() > 0.75 * 64**2)
+
+
 def _derived(files: dict[str, Image.Image]) -> dict[str, Image.Image]:
     """Signs that are a turn, a mirror image or a blend of others need no file of their own."""
     made = {}

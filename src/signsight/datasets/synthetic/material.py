@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import Image
 
 from signsight import images
-from signsight.datasets.loading import load_dataset, locate
+from signsight.datasets.dataset import Dataset
+from signsight.datasets.loading import load_dataset, locate, open_data
 from signsight.datasets.scene_loading import holds_scenes, open_scenes
 from signsight.datasets.scenes import backdrops
-from signsight.datasets.synthetic.designs import Designs, read_designs
+from signsight.datasets.synthetic.designs import Designs, cut_out, is_drawing, read_designs
 from signsight.datasets.synthetic.scenery import Backdrop
 from signsight.datasets.synthetic.supplement import Material
 from signsight.errors import SignsightError
@@ -18,13 +20,36 @@ _MOST_BACKGROUNDS = 600
 
 
 def read_material(
-    designs: PathLike | None, backgrounds: Sequence[PathLike], crops: PathLike | None
+    designs: PathLike | None,
+    backgrounds: Sequence[PathLike],
+    crops: PathLike | None,
+    dataset: Dataset | None = None,
 ) -> Material:
     return Material(
         read_designs(designs) if designs else Designs({}),
         [_read_backgrounds(album) for album in backgrounds],
         load_dataset(crops, 64) if crops else None,
+        _own_drawings(dataset) if dataset else {},
     )
+
+
+def _own_drawings(dataset: Dataset) -> dict[str, list[Image.Image]]:
+    """Of the classes that have at most three pictures, all of them drawings."""
+    train = dataset.split("train")
+    counts = np.bincount(train.class_ids)
+    few = np.flatnonzero((counts > 0) & (counts <= 3))
+    if not len(few) or dataset.layout == "drawn":
+        return {}
+    drawings = {}
+    with open_data(dataset.source) as tree:
+        for class_id in few:
+            names = [
+                n for n in train.names[train.class_ids == class_id].tolist() if n in tree.files
+            ]
+            pictures = [images.load(tree.files[name](), keep_alpha=True) for name in names]
+            if pictures and all(map(is_drawing, pictures)):
+                drawings[dataset.labels[class_id].name.casefold()] = list(map(cut_out, pictures))
+    return drawings
 
 
 def _read_backgrounds(data: PathLike) -> list[Backdrop]:

@@ -1,6 +1,6 @@
 """Rendered pictures to train a classifier on, beside a data set's own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,6 +29,15 @@ class Material:
     backgrounds: Sequence[Sequence[Backdrop]] = ()
     crops: Dataset | None = None
     """For a detector: real signs to cut out and paste."""
+    own: Mapping[str, list[Image.Image]] = field(default_factory=dict)
+    """The drawings of the data set's classes that have nothing else, by lower-case name."""
+    strangers: Sequence[Image.Image] = ()
+    """Designs of signs to reject."""
+
+    @property
+    def own_count(self) -> int:
+        """How many more pictures to render for the classes that are only a drawing."""
+        return 150 * len(self.own)
 
     def labels_with(self, own: tuple[Label, ...]) -> tuple[Label, ...]:
         """A data set's classes, then the further catalogued signs that have a design."""
@@ -38,7 +47,10 @@ class Material:
 
     def drawings(self, labels: Sequence[Label]) -> dict[int, list[Image.Image]]:
         designed = self.designs.by_code()
-        return {i: designed[x.code] for i, x in enumerate(labels) if x.code and x.code in designed}
+        found = (
+            (x.code and designed.get(x.code)) or self.own.get(x.name.casefold()) for x in labels
+        )
+        return {class_id: designs for class_id, designs in enumerate(found) if designs}
 
 
 def render_supplement(
@@ -67,10 +79,14 @@ def render_supplement(
     ]
     if not signs and not rejects:
         raise UsageError("data.rendered needs something to render: give --designs DIR")
-    others = other_faces(material.designs, rejects * (1 + count // 30), len(labels), random)
+    others = other_faces(
+        material.designs, rejects * (1 + count // 30 + 100 * (count < 10_000)), len(labels), random
+    )
+    strangers = {len(labels): material.strangers} if material.strangers and rejects else {}
+    others += drawn_faces(strangers, [*labels, Label("")], material.designs, len(others), random)
     scenery = Scenery(material.backgrounds, random, clutter=min(400, 10 + count // 300))
     lures = _lures(scenery) if rejects else []
-    rejected = (0.34 if signs else 1) * rejects
+    rejected = (0.34 if material.designs.files else 1 - material.own_count / count) * rejects
     pictures = np.empty((count, size, size, 3), np.uint8)
     class_ids = np.full(count, len(labels))
     with progress_bar() as progress:

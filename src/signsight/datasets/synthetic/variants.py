@@ -8,9 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
+from signsight.datasets.artwork import CODES, sign_face
 from signsight.datasets.synthetic import lettering
 from signsight.datasets.synthetic.chance import colour, pick
-from signsight.datasets.synthetic.designs import SIDE, Designs
+from signsight.datasets.synthetic.designs import SIDE, Designs, cut_out
 from signsight.datasets.synthetic.lettering import stamp
 
 _RED, _BLUE, _WHITE, _BLACK = "#c1121c", "#154889", "#ffffff", "#000000"
@@ -99,6 +100,14 @@ def invented(designs: Designs, random: Generator) -> Image.Image:
     if kind == "ring" and random.random() < 0.4:
         _slash(face, random)
     return face
+
+
+def drawn_designs() -> dict[str, Image.Image]:
+    """The signs that signsight can draw with no file, by StVO number."""
+    random = np.random.default_rng(0)
+    speeds = {f"274-{n}": _speed("274", str(n), random) for n in range(20, 131, 10)}
+    turns = {code: _direction(code, random) for code in _TURNS}
+    return speeds | turns | {code: cut_out(sign_face(code)) for code in CODES}
 
 
 def _scaled(*shares: float) -> list[float]:

@@ -6,9 +6,11 @@ from importlib import import_module
 import torch
 from torch import nn
 
-from signsight.errors import UsageError
+from signsight.errors import SignsightError, UsageError
+from signsight.runs.folder import WEIGHTS_NAME, Run
 from signsight.runs.recipe import Recipe
 from signsight.training.networks.normalise import Normalise
+from signsight.training.tensor_file import read_tensors
 
 
 def build_network(recipe: Recipe, classes: int) -> nn.Sequential:
@@ -27,3 +29,13 @@ def build_network(recipe: Recipe, classes: int) -> nn.Sequential:
     except (RuntimeError, AssertionError) as error:
         raise UsageError(f"{name} cannot take input.size = {recipe.input.size}: {error}") from None
     return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def trained_network(run: Run) -> nn.Sequential:
+    recipe = run.recipe.override({"network.pretrained": False})
+    network = build_network(recipe, len(run.summary.labels))
+    try:
+        network.load_state_dict(read_tensors(run.folder / WEIGHTS_NAME)[0])
+    except RuntimeError:
+        raise SignsightError(f"the weights in {run.folder} do not fit its recipe") from None
+    return network.eval()

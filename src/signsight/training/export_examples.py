@@ -1,0 +1,63 @@
+"""The pictures that set an exported model's int8 ranges, and that it is checked on."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from signsight.catalog import BY_CODE
+from signsight.datasets.loading import load_dataset
+from signsight.datasets.scene_loading import open_scenes
+from signsight.datasets.scenes import backdrops
+from signsight.datasets.synthetic.crops import sign_crop
+from signsight.datasets.synthetic.designs import Designs
+from signsight.datasets.synthetic.faces import Face, drawn_faces, other_faces
+from signsight.datasets.synthetic.scenery import Scenery
+from signsight.datasets.synthetic.streets import Street, training_part
+from signsight.datasets.synthetic.variants import drawn_designs
+from signsight.errors import UsageError
+from signsight.files import PathLike
+from signsight.images import Pixels
+from signsight.progress import console
+from signsight.runs.folder import Run
+
+_CROPS, _PARTS = 2048, 256
+_NONE = np.zeros((0, 4))
+
+
+def export_examples(run: Run, data: PathLike | None) -> Pixels:
+    if data:
+        return _from_data(run, data)
+    with suppress(UsageError):
+        return _from_data(run, run.summary.data)
+    console.print("The run's data set is not here, so rendered signs stand in; see --data")
+    random = np.random.default_rng(0)
+    scenery, faces = Scenery([], random, clutter=20), _faces(random)
+    if run.recipe.detects:
+        return _parts([Street(*backdrop, _NONE) for backdrop in scenery.albums[0]], random)
+    size = run.recipe.input.size
+    return np.stack([sign_crop(face, scenery, size, 22, random) for face in faces * 2])
+
+
+def _from_data(run: Run, data: PathLike) -> Pixels:
+    random = np.random.default_rng(0)
+    if run.recipe.detects:
+        with open_scenes(data) as scenes:
+            pairs = backdrops(scenes.split("train")[:100])
+        return _parts([Street(*pair, _NONE) for pair in pairs], random)
+    dataset = load_dataset(data, run.recipe.input.size, split_by=run.recipe.data.split_by)
+    pictures = dataset.split("train").pictures
+    return pictures[random.permutation(len(pictures))[:_CROPS]]
+
+
+def _faces(random: np.random.Generator) -> list[Face]:
+    designs, none = drawn_designs(), Designs({})
+    labels, drawings = [BY_CODE[code] for code in designs], [[face] for face in designs.values()]
+    faces = drawn_faces(dict(enumerate(drawings)), labels, none, 8, random)
+    return [*faces, *other_faces(none, 101, 0, random)]
+
+
+def _parts(streets: list[Street], random: np.random.Generator) -> Pixels:
+    signs = [(street, box) for street in streets for box in street.signs[:, None]]
+    faces, scenery = _faces(random), Scenery([], random, clutter=10)
+    parts = (training_part(streets, signs, [], faces, scenery, 128, random) for _ in range(_PARTS))
+    return np.stack([np.asarray(part.picture) for part in parts])

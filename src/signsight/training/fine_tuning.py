@@ -1,0 +1,161 @@
+"""Start from a trained run: give it other classes, or more."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, normalize
+
+from signsight.datasets.dataset import Dataset
+from signsight.datasets.synthetic.supplement import Material
+from signsight.datasets.synthetic.variants import drawn_designs
+from signsight.progress import console
+from signsight.recognition.classifier import Classifier
+from signsight.runs.folder import Run
+from signsight.runs.recipe import Recipe
+from signsight.training import sampling
+from signsight.training.augmentation import to_batch
+from signsight.training.classifier_fit import ClassifierFit
+from signsight.training.fitting import Step
+from signsight.training.hardware import Hardware
+from signsight.training.memory import Memory, halves
+from signsight.training.networks import trained_network
+from signsight.training.optimisers import build_optimisers
+
+_ENOUGH_TO_CALIBRATE = 100
+
+
+class FineTuneFit(ClassifierFit):
+    """The data's classes take the place of the run's, and the whole network learns."""
+
+    def __init__(
+        self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware, base: Run
+    ) -> None:
+        self.base, self.teacher = base, trained_network(base).to(hardware.device)
+        super().__init__(*self._prepared(dataset, material), recipe, hardware)
+        self.digest += f"-{base.summary.data_digest}"
+        self._inherit()
+
+    def _prepared(self, dataset: Dataset, material: Material) -> tuple[Dataset, Material]:
+        """Common signs that are none of the data's become examples of "unknown"."""
+        train, labels = dataset.split("train"), self.base.summary.labels
+        examples = sampling.examples(train.class_ids, 20, np.random.default_rng(0))
+        rows = Classifier(self.base).probabilities(train.pictures[examples])
+        present = {
+            label.code for label, best in zip(labels, rows.max(0), strict=True) if best > 0.02
+        }
+        known = {label.code for label in labels} - present - {x.code for x in dataset.labels}
+        strangers = [face for code, face in drawn_designs().items() if code in known]
+        return dataset, replace(material, strangers=strangers)
+
+    def temperature(self) -> float:
+        if len(self.dataset.splits.get("validation", ())) < _ENOUGH_TO_CALIBRATE:
+            return self.base.summary.temperature
+        return super().temperature()
+
+    @torch.no_grad()
+    def _inherit(self) -> None:
+        """Take over the weights. A new class starts out as the mean of its pictures' features."""
+        own = self.network.state_dict()
+        fitting = {k: v for k, v in self.teacher.state_dict().items() if v.shape == own[k].shape}
+        self.network.load_state_dict(fitting, strict=False)
+        head, old_head = (_head(network) for network in (self.network, self.teacher))
+        old_ids = {label.name: i for i, label in enumerate(self.base.summary.labels)}
+        features: list[Tensor] = []
+        with old_head.register_forward_hook(
+            lambda _, inputs, __: features.append(inputs[0].float())
+        ):
+            examples = sampling.examples(self.class_ids, 12, self.random)
+            for part in np.array_split(examples, 1 + len(examples) // 128):
+                with self.hardware.autocast():
+                    self.teacher(to_batch(self.pictures[part], self.hardware.device))
+        seen, class_ids = torch.cat(features), self.class_ids[examples]
+        length, least_bias = old_head.weight.norm(dim=1).median(), old_head.bias.min()
+        for class_id, label in enumerate([*self.labels, None]):
+            rejects = label is None and self.base.recipe.network.rejects
+            if class_id >= len(head.bias):
+                break
+            if rejects or (label and label.name in old_ids):
+                old = old_ids[label.name] if label else -1
+                head.weight[class_id], head.bias[class_id] = (
+                    old_head.weight[old],
+                    old_head.bias[old],
+                )
+            elif (class_ids == class_id).any():
+                direction = normalize(seen[class_ids == class_id].mean(0) - seen.mean(0), dim=0)
+                head.weight[class_id] = length * direction
+                head.bias[class_id] = -head.weight[class_id] @ seen.mean(0)
+            else:
+                head.weight[class_id], head.bias[class_id] = 0, least_bias
+
+
+class AddingFit(FineTuneFit):
+    """The data's classes join the run's. The early layers stay as they are, and the later ones
+    rehearse the run's memory beside each batch, so that they keep giving its answers."""
+
+    def __init__(
+        self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware, base: Run
+    ) -> None:
+        self._memory = Memory.read(base.folder)
+        super().__init__(dataset, material, recipe, hardware, base)
+        self._early, self._late = halves(self.network)
+        self._early.requires_grad_(False)
+        self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
+        self._features = self._memory.features().to(hardware.device)
+        self._features = self._features.contiguous(memory_format=torch.channels_last)
+        with torch.no_grad():
+            old = halves(self.teacher)[1](self._features).softmax(1)
+        count = len(base.summary.labels)
+        new = old.new_zeros(len(old), len(self.labels) - count)
+        self._answers = torch.cat([old[:, :count], new, old[:, count:]], 1)
+
+    def _prepared(self, dataset: Dataset, material: Material) -> tuple[Dataset, Material]:
+        """A class with the name of one of the run's is that class."""
+        labels = list(self.base.summary.labels)
+        ids = {label.name.casefold(): class_id for class_id, label in enumerate(labels)}
+        places = []
+        for label in dataset.labels:
+            places.append(ids.get(label.name.casefold(), len(labels)))
+            labels += [label] if places[-1] == len(labels) else []
+        for label, place in zip(dataset.labels, places, strict=True):
+            if place >= len(ids):
+                mirror = None if label.mirror is None else places[label.mirror]
+                labels[place] = replace(label, mirror=mirror)
+        splits = {
+            name: replace(split, class_ids=np.array(places)[split.class_ids])
+            for name, split in dataset.splits.items()
+        }
+        joined = replace(dataset, labels=tuple(labels), splits=splits)
+        self._name_twins(joined)
+        return joined, material
+
+    def _name_twins(self, dataset: Dataset) -> None:
+        train, old = dataset.split("train"), self.base.summary.labels
+        rows = Classifier(self.base).probabilities(train.pictures)
+        for class_id in np.unique(train.class_ids[train.class_ids >= len(old)]):
+            mean = rows[train.class_ids == class_id].mean(0)
+            if mean.max() > 0.8:
+                console.print(
+                    f"{dataset.labels[class_id].name} looks like {old[mean.argmax()].name}, which "
+                    "the model knows. If they are one sign, give its folder that name"
+                )
+
+    def temperature(self) -> float:
+        return self.base.summary.temperature  # Validation pictures cover the new classes alone.
+
+    def epoch_steps(self) -> Iterator[Step]:
+        self.network.eval()  # Batch norm keeps the statistics of the old classes.
+        for objective, sums in super().epoch_steps():
+            chosen = torch.randint(len(self._features), (2 * self.recipe.schedule.batch_size,))
+            with self.hardware.autocast():
+                logits = self._late(self._features[chosen]).float()
+            yield objective + 6 * cross_entropy(logits, self._answers[chosen]), sums
+
+    def remember(self) -> Memory:
+        return self._memory.extended(self.early_features())
+
+
+def _head(network: nn.Module) -> nn.Linear:
+    return [layer for layer in network.modules() if isinstance(layer, nn.Linear)][-1]
