@@ -3,8 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+from signsight.datasets.artwork import sign_face
 from signsight.recognition.model_file import find_model
+from signsight.video.encoding import recording
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -15,11 +18,29 @@ EXAMPLES = [
 ]
 
 
+def write_drive():
+    """A stop sign, as a photo with a GPS position and as a video with its trace."""
+    street, face = Image.new("RGB", (256, 160), "#9db4cf"), sign_face("206").resize((56, 56))
+    street.paste(face, (150, 40), face)
+    exif = Image.Exif()
+    exif[0x8825] = {1: "N", 2: (50, 0, 0), 3: "E", 4: (8, 0, 0)}
+    street.save("street.jpg", exif=exif)
+    with recording(Path("drive.mp4")) as write:
+        for frame in range(5):
+            write(street, frame / 10)
+    points = "".join(
+        f'<trkpt lat="50.00{n}" lon="8"><time>2025-06-01T12:3{n}:00Z</time></trkpt>' for n in (0, 1)
+    )
+    Path("drive.gpx").write_text(f"<gpx><trk><trkseg>{points}</trkseg></trk></gpx>")
+
+
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_an_example_runs_and_prints(code, tmp_path, monkeypatch, stop, capsys):
     monkeypatch.chdir(tmp_path)
     stop.save("sign.jpg")
     shutil.copy(find_model("shipped"), "model.onnx")
+    if "drive.mp4" in code or "street.jpg" in code:
+        write_drive()
     exec(code, {})
     assert capsys.readouterr().out.strip()
 

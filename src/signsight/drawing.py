@@ -35,11 +35,28 @@ def write(
     colour: str = INK,
 ) -> None:
     """One line of text, cut short to fit `width`."""
+    text = _line(text, size, width)
+    pen.text(at, text, colour, _font(size, text.isascii()))
+
+
+def tag(text: str, size: int, width: int, colour: str) -> Image.Image:
+    """One line of dark text on a patch of `colour`, at most `width` wide."""
+    border = max(2, size // 4)
+    text = _line(text, size, width - 2 * border)
+    font = _font(size, text.isascii())
+    patch = Image.new(
+        "RGB", (math.ceil(font.getlength(text)) + 2 * border, size + 2 * border), colour
+    )
+    ImageDraw.Draw(patch).text((border, patch.height / 2), text, "black", font, anchor="lm")
+    return patch
+
+
+def _line(text: str, size: int, width: int) -> str:
     text = " ".join(text[:200].encode(errors="replace").decode().split())
     font = _font(size, text.isascii())
     while len(text) > 4 and font.getlength(text) > width:
         text = text[:-4] + "..."
-    pen.text(at, text, colour, font)
+    return text
 
 
 def fitted(picture: Image.Image, side: int) -> Image.Image:

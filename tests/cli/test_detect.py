@@ -49,7 +49,9 @@ def test_the_plain_install_draws_and_maps_but_asks_for_the_video_extra(photo, tm
         command = [sys.executable, "-c", PLAIN, *arguments]
         return subprocess.run(command, capture_output=True, text=True)
 
-    outcome = plain("detect", photo("a.jpg", GPS), photo("b.jpg"), "--save", "out", "--geojson", "a.json")
+    outcome = plain(
+        "detect", photo("a.jpg", GPS), photo("b.jpg"), "--save", "out", "--geojson", "a.json"
+    )
     assert (outcome.returncode, "left out 1 sign" in outcome.stderr) == (0, True)
     assert Image.open("out/a.jpg").size == (400, 200)
     (feature,) = json.loads((tmp_path / "a.json").read_text())["features"]
@@ -89,7 +91,9 @@ def test_only_our_own_map_is_replaced_and_only_by_an_answer(command, photo, tmp_
 def test_a_users_class_gets_no_german_tag(photo, tmp_path):
     signs = SIGN, replace(SIGN, code=None, name='Elk "crossing"')
     signsight.write_geojson([signsight.Scene(photo("a.jpg", GPS), 1, 1, signs)], "a.json")
-    ours, theirs = (f["properties"] for f in json.loads((tmp_path / "a.json").read_text())["features"])
+    ours, theirs = (
+        f["properties"] for f in json.loads((tmp_path / "a.json").read_text())["features"]
+    )
     assert (ours["traffic_sign"], theirs["label"]) == ("DE:274-50", 'Elk "crossing"')
     assert "traffic_sign" not in theirs
 

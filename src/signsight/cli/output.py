@@ -6,12 +6,14 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 if TYPE_CHECKING:
-    from signsight.recognition.results import Prediction
+    from signsight.recognition.mapping import Mapped
+    from signsight.recognition.results import Prediction, Scene, Sign, Track
     from signsight.report.document import Block
 
 
@@ -20,6 +22,8 @@ def print_json(result: object) -> None:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
     return os.fspath(value) if isinstance(value, os.PathLike) else vars(value)
 
 
@@ -46,6 +50,43 @@ def print_prediction(prediction: Prediction, *, guesses: bool) -> None:
     for guess in prediction.top if guesses else ():
         lines.append(f"  {guess.probability:7.1%}  {guess.class_id:3}  {_printable(guess.name)}")
     typer.echo("\n".join(lines))
+
+
+def print_scene(scene: Scene) -> None:
+    lines = [f"{_printable(scene.source or '')}: {counted(len(scene.signs), 'sign')}"]
+    for sign in scene.signs:
+        left, top, right, bottom = sign.xyxy
+        place = f"{right - left:.0f}x{bottom - top:.0f} at {left:.0f},{top:.0f}"
+        lines.append(f"  {_named(sign)}  {place}")
+    typer.echo("\n".join(lines))
+
+
+def print_track(track: Track) -> None:
+    times = f"{_clock(track.first_time)} to {_clock(track.last_time)}"
+    line = f"#{track.track_id:<3} {times}  {_named(track)}"
+    line += f"  frames {track.first_frame} to {track.last_frame}"
+    if track.position:
+        line += f"  at {track.position.latitude:.6f}, {track.position.longitude:.6f}"
+    typer.echo(line)
+
+
+def print_mapped(mapped: Mapped, path: os.PathLike[str], reason: str) -> None:
+    rest = f"; left out {counted(mapped.unplaced, 'sign')} {reason}" if mapped.unplaced else ""
+    print_status(f"Saved {counted(mapped.points, 'point')} in {path}{rest}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}" if count else f"no {noun}"
+
+
+def _named(sign: Sign | Track) -> str:
+    code = f"  StVO {_printable(sign.code)}" if sign.code else ""
+    return f"{sign.confidence:6.1%}  {typer.style(_printable(sign.name), bold=True)}{code}"
+
+
+def _clock(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:

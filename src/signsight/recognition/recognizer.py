@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import cache, partial
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +12,13 @@ from PIL import Image
 
 from signsight import images
 from signsight.catalog import Label
-from signsight.errors import SignsightError, UsageError
+from signsight.errors import SignsightError, UsageError, needs_extra
 from signsight.files import PathLike
 from signsight.images import Pixels, Source
 from signsight.recognition.classifier import Classifier
 from signsight.recognition.detector import Detector
 from signsight.recognition.main_sign import SEARCH_SIDE, Reading, main_signs
-from signsight.recognition.results import Box, Failure, Guess, Prediction, Scene, Sign
+from signsight.recognition.results import Box, Failure, Guess, Prediction, Scene, Sign, Track
 from signsight.recognition.session import Providers, Runtime
 from signsight.recognition.sightings import Sightings, sight
 from signsight.recognition.streaming import streamed
@@ -83,6 +84,41 @@ class Recognizer:
         """One result a picture, in order. A folder stands for the pictures below it."""
         work = partial(self._detect_batch, min_confidence=min_confidence, top_k=top_k)
         return streamed(work, sources, self._threads)
+
+    def track(
+        self,
+        source: PathLike | int | Iterable[Source],
+        min_confidence: float = MIN_CONFIDENCE,
+        top_k: int = 5,
+        *,
+        save: PathLike | None = None,
+        crops: PathLike | None = None,
+        gpx: PathLike | None = None,
+        start: datetime | str | None = None,
+        offset: float | None = None,
+        fps: float | None = None,
+        max_side: int = 1920,
+        live: bool = False,
+        progress: bool = False,
+    ) -> Iterator[Track]:
+        """Each physical sign of a video, a folder of frames, a camera or a series of pictures.
+
+        A sign comes once it has left the view. Damage raises `SignsightError` after the signs that
+        could be read. With `live`, pictures are dropped and timed as a camera's are. The other
+        options are those of `signsight track`.
+        """
+        _check(top_k, min_confidence)
+        with needs_extra("video", "track"):
+            from signsight.recognition import locating, tracker, tracking
+            from signsight.video.footage import open_footage
+
+        footage = open_footage(source, max_side, fps, live)
+        outputs = tracking.Outputs.checked(footage, save, crops)
+        locate = locating.locator(footage, gpx, start, offset)
+        follower = tracker.Tracker(footage.name, partial(self.guesses, top_k=top_k), min_confidence)
+        return tracking.follow(
+            footage, self.sightings, follower, locate, outputs, self._threads, progress
+        )
 
     def sightings(self, picture: Image.Image) -> Sightings:
         """All that may be a sign in an upright RGB picture."""
@@ -192,3 +228,13 @@ def predict(source: Source, top_k: int = 5) -> Prediction:
 def detect(source: Source, min_confidence: float = MIN_CONFIDENCE, top_k: int = 5) -> list[Sign]:
     """Find every sign in a path, encoded bytes, a Pillow image or an RGB array."""
     return shipped().detect(source, min_confidence, top_k)
+
+
+def track(
+    source: PathLike | int | Iterable[Source],
+    min_confidence: float = MIN_CONFIDENCE,
+    top_k: int = 5,
+    **options: Any,
+) -> Iterator[Track]:
+    """List each physical sign of a video once. `Recognizer.track` names the options."""
+    return shipped().track(source, min_confidence, top_k, **options)

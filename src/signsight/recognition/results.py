@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from signsight.geo import Position
+
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom edge, in pixels of the upright picture."""
 
@@ -59,3 +61,30 @@ class Scene:
     width: int
     height: int
     signs: tuple[Sign, ...]
+
+
+@dataclass(frozen=True)
+class Track:
+    """One physical sign in a video. Frames count from 0, and times are seconds from frame 0."""
+
+    source: str | None
+    track_id: int
+    class_id: int
+    code: str | None
+    name: str
+    confidence: float
+    """The belief in this class over all legible sightings, of which the nearer count more."""
+    first_frame: int
+    last_frame: int
+    first_time: float
+    last_time: float
+    sightings: int
+    """In how many frames it was found."""
+    best_frame: int
+    xyxy: Box
+    """Its box in `best_frame`."""
+    top: tuple[Guess, ...]
+    crop: str | None = None
+    """The file that holds its best picture, if that was asked for."""
+    position: Position | None = None
+    """The camera's, at the last sighting."""
