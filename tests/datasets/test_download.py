@@ -5,9 +5,11 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from PIL import Image
 
 from signsight.datasets.download import ARCHIVES, Archives
 from signsight.datasets.loading import load_dataset
+from signsight.datasets.scene_loading import open_scenes
 
 
 @pytest.fixture
@@ -59,3 +61,42 @@ def test_a_mirror_is_asked_instead(server, command):
 
 def test_an_unknown_name_is_a_wrong_call(command):
     assert command("download", "mnist").status == 2
+
+
+@pytest.fixture
+def gtsdb_zip(server, tmp_path, monkeypatch):
+    """The served file of a data set that is checked by its size."""
+    folder = tmp_path / "scenes/FullIJCNN2013"
+    folder.mkdir(parents=True)
+    Image.new("RGB", (1360, 800)).save(folder / "00000.ppm")
+    (folder / "gt.txt").write_text("00000.ppm;10;20;39;49;14\n")
+    shutil.make_archive(server.file.with_suffix(""), "zip", folder.parent)
+    size = server.file.stat().st_size
+    monkeypatch.setitem(ARCHIVES, "gtsdb", Archives(server.address, {"signs.zip": size}))
+    return server.file
+
+
+def test_gtsdb_is_found_by_name_and_fetched_again_only_if_damaged(gtsdb_zip, command, tmp_path):
+    assert "train gtsdb --recipe detector" in command("download", "gtsdb").err
+    (tmp_path / "cache/datasets/gtsdb/signs.zip").write_bytes(b"cut short")
+    assert command("download", "gtsdb").status == 0
+    gtsdb_zip.unlink()
+    assert command("download", "gtsdb").status == 0
+    with open_scenes("gtsdb") as data:
+        assert [scene.class_ids.tolist() for scene in data.scenes] == [[14]]
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda data: data[:100], "100 bytes instead of"),
+        (lambda data: data[:900] + b"oops" + data[904:], "the zip is damaged"),
+        (lambda data: bytes(len(data)), "the zip is damaged"),
+    ],
+)
+def test_a_wrong_size_or_a_damaged_zip_keeps_nothing(gtsdb_zip, command, tmp_path, damage, cause):
+    gtsdb_zip.write_bytes(damage(gtsdb_zip.read_bytes()))
+    outcome = command("download", "gtsdb", "--out", tmp_path / "out")
+    assert outcome.status == 1
+    assert cause in outcome.err
+    assert not list((tmp_path / "out").iterdir())

@@ -8,7 +8,7 @@ from signsight.cli import options, output
 
 
 def download(
-    name: Annotated[str, Argument(metavar="NAME", help="The data set: gtsrb.")],
+    name: Annotated[str, Argument(metavar="NAME", help="The data set: gtsrb or gtsdb.")],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where to put it, if not in signsight's cache.")
     ] = None,
@@ -21,4 +21,6 @@ def download(
     folder = signsight.download(name, out, mirror=mirror)
     if as_json:
         output.print_json({"name": name, "folder": folder})
-    output.print_status(f"Saved in {folder}. Next: signsight train {out or name} --out runs/first")
+    recipe = " --recipe detector" if name == "gtsdb" else ""
+    step = f"signsight train {out or name}{recipe} --out runs/first"
+    output.print_status(f"Saved in {folder}. Next: {step}")

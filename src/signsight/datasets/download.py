@@ -1,18 +1,21 @@
 """Fetch the official archives and check them."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from signsight.datasets import cache
 from signsight.errors import SignsightError, UsageError
-from signsight.files import PathLike
+from signsight.files import PathLike, replacing
 from signsight.progress import console, progress_bar
 
 
 @dataclass(frozen=True)
 class Archives:
     address: str
-    checksums: dict[str, str]
+    checks: dict[str, str | int]
+    """For each zip its checksum or, where none is published, its size in bytes."""
 
 
 ARCHIVES = {
@@ -26,7 +29,7 @@ ARCHIVES = {
     ),
     "gtsdb": Archives(
         "https://sid.erda.dk/public/archives/ff17dc924eba88d5d01a807357d6614c/",
-        {"FullIJCNN2013.zip": ""},
+        {"FullIJCNN2013.zip": 1_661_866_983},
     ),
 }
 
@@ -52,20 +55,38 @@ def download(name: str, out: PathLike | None = None, *, mirror: str | None = Non
     folder = Path(out) if out else default_folder(name)
     folder.mkdir(parents=True, exist_ok=True)
     pooch.get_logger().setLevel("WARNING")
-    for file, checksum in archives.checksums.items():
+    for file, check in archives.checks.items():
         try:
             with _Bar(file) as bar:
                 fetch = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**18, timeout=30)
-                pooch.retrieve(address + file, checksum, file, folder, downloader=fetch)
+                if isinstance(check, str):
+                    pooch.retrieve(address + file, check, file, folder, downloader=fetch)
+                elif _flaw(folder / file, check):
+                    with replacing(folder / file) as draft:
+                        fetch(address + file, str(draft), None)
+                        if flaw := _flaw(draft, check):
+                            raise OSError(None, flaw)
         except (OSError, ValueError) as error:
             damaged = isinstance(error, ValueError)
             cause = "failed its checksum" if damaged else f"failed ({_reason(error)})"
             raise SignsightError(
-                f"the download of {file} {cause}. Get {', '.join(archives.checksums)} "
+                f"the download of {file} {cause}. Get {', '.join(archives.checks)} "
                 f"from {archives.address} and put them, still zipped, in {folder}"
             ) from error
         console.print(f"Checked {file}")
     return folder
+
+
+def _flaw(path: Path, size: int) -> str | None:
+    """What is wrong with a zip, going by its size and by the checksums of the files in it."""
+    if (found := path.stat().st_size if path.is_file() else 0) != size:
+        return f"{found:,} bytes instead of {size:,}"
+    try:
+        with ZipFile(path) as archive:
+            sound = archive.testzip() is None
+    except (BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
+        sound = False
+    return None if sound else "the zip is damaged"
 
 
 def _reason(error: Exception) -> str:

@@ -2,16 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from signsight import images
+from signsight.boxes import Boxes, sizes
 from signsight.catalog import Label
 from signsight.datasets.dataset import SPLITS, Ids
 from signsight.errors import SignsightError, UsageError
+
+Mark = tuple[float, float, float, float, int]
+"""A box in shares of the picture, and its class id."""
 
 
 @dataclass(frozen=True)
@@ -19,19 +22,38 @@ class MarkedScene:
     name: str
     read: Callable[[], bytes]
     split: str
-    boxes: NDArray[np.float64]
+    boxes: Boxes
     """(n, 4): left, top, right and bottom edge, as shares of the upright width and height."""
     class_ids: Ids
+    crowds: Boxes = field(default_factory=lambda: np.zeros((0, 4)))
+    """As `boxes`, around groups of signs. Finding one of those is neither right nor wrong."""
+    crowd_ids: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
+    marked_size: tuple[int, int] | None = None
+    """The width and height that the boxes were measured in, where the layout has any."""
 
     def load(self) -> Image.Image:
         try:
-            return images.load(self.read())
+            picture = images.load(self.read())
         except SignsightError as error:
             raise SignsightError(f"{self.name}: {error}") from None
+        if self.marked_size and not same_shape(picture.size, self.marked_size):
+            raise SignsightError(
+                f"{self.name} has {picture.width}x{picture.height} pixels, but its boxes were "
+                f"drawn on {self.marked_size[0]}x{self.marked_size[1]}"
+            )
+        return picture
 
-    def boxes_on(self, picture: Image.Image) -> NDArray[np.float64]:
+    def boxes_on(self, picture: Image.Image) -> Boxes:
         """(n, 4) in the pixels of this scene's picture, at whatever size."""
         return self.boxes * np.tile(picture.size, 2)
+
+
+@dataclass(frozen=True)
+class SceneListing:
+    labels: tuple[Label, ...]
+    scenes: list[MarkedScene]
+    missing: dict[str, str]
+    """What is marked but has no picture, each with its split."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +63,8 @@ class SceneSet:
     layout: str
     labels: tuple[Label, ...]
     scenes: tuple[MarkedScene, ...]
+    missing: dict[str, str] = field(default_factory=dict)
+    """What is marked but has no picture, each with its split."""
 
     def split(self, name: str) -> list[MarkedScene]:
         """One of `SPLITS`, or `all` for every scene."""
@@ -48,7 +72,8 @@ class SceneSet:
             raise UsageError(f"there is no split {name!r}; choose {', '.join(SPLITS)} or all")
         if chosen := [scene for scene in self.scenes if name in (scene.split, "all")]:
             return chosen
-        raise SignsightError(f"{self.source} has no {name} scenes")
+        hint = "; choose --split validation, or --split all if the model never saw these scenes"
+        raise SignsightError(f"{self.source} has no {name} scenes{hint if name == 'test' else ''}")
 
     def training_digest(self) -> str:
         """Identifies what training sees, wherever the files lie."""
@@ -58,7 +83,20 @@ class SceneSet:
         return digest.hexdigest()[:16]
 
 
-def backdrops(scenes: Iterable[MarkedScene]) -> list[tuple[Image.Image, NDArray[np.float64]]]:
+def as_arrays(marks: Iterable[Mark]) -> tuple[Boxes, Ids]:
+    """The boxes, cut to the picture, and their class ids. Repeats and boxes with no area go."""
+    rows = np.array(sorted(set(marks)), float).reshape(-1, 5)
+    boxes = rows[:, :4].clip(0, 1)
+    kept = (sizes(boxes) > 0).all(1)
+    return boxes[kept], rows[kept, 4].astype(np.int64)
+
+
+def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
+    """Whether one size may be the other, scaled."""
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.02
+
+
+def backdrops(scenes: Iterable[MarkedScene]) -> list[tuple[Image.Image, Boxes]]:
     """The scenes' pictures and boxes. Large ones shrink, so that hundreds fit in memory."""
     pairs = []
     for scene in scenes:

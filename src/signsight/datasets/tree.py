@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from signsight.errors import SignsightError
+from signsight.errors import SignsightError, UsageError
 from signsight.files import is_litter, walk
 from signsight.images import is_picture
 
@@ -29,6 +29,8 @@ class Tree:
         self._digest = hashlib.sha256()
         if root.is_dir():
             self._add_folder()
+        elif root.suffix.lower() in (".yaml", ".yml", ".json", ".txt"):
+            raise UsageError(f"give the data set's folder, not its {root.name}")
         else:
             self._add_zip(root, root.name, "")
         # Any other zip that lies beside loose data is a backup of it, or unrelated.

@@ -86,7 +86,8 @@ def match(
     evaluator.accumulate()
     precision = np.asarray(evaluator.eval["precision"])
     result.curves.update(zip(names, precision[0, :, :, 0, 0].T, strict=True))
-    pairs = dict(map(int, pair.split("_")) for pair in evaluator.eval["matched"])
+    matched = (pair.split("_") for pair in evaluator.eval["matched"])
+    pairs = {int(detection): int(truth) for detection, truth in matched}
     confidences = {truth: found[detection].confidence for detection, truth in pairs.items()}
     for number, truth in marked.items():
         if not truth.is_crowd:

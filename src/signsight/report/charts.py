@@ -132,6 +132,26 @@ def reliability_diagram(result: Evaluation) -> Figure:
 
 
 @_chart
+def precision_recall_curves(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Figure:
+    """For each title a panel of named curves, each the precision at even steps of recall."""
+    figure = Figure((9, 4.6), layout="constrained")
+    axes = figure.subplots(1, len(panels), squeeze=False)[0]
+    for panel, (title, curves) in zip(axes, panels.items(), strict=True):
+        for place, (name, curve) in enumerate(curves.items()):
+            # Good curves coincide, so each is thinner than the one under it.
+            width = 1.2 + 0.6 * (len(curves) - 1 - place)
+            recall = np.linspace(0, 1, len(curve))
+            panel.step(recall, curve, where="pre", linewidth=width, label=name[:56])
+        panel.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.02), ylim=(-0.03, 1.03))
+        panel.set_title(title, loc="left")
+        panel.xaxis.set_major_formatter(PercentFormatter(1))
+        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        panel.grid()
+        panel.legend(loc="upper left", bbox_to_anchor=(-0.1, -0.17), fontsize=8.5)
+    return figure
+
+
+@_chart
 def learning_curves(runs: Mapping[str, Run]) -> Figure:
     figure = Figure((9, 3.9), layout="constrained")
     loss, accuracy = figure.subplots(1, 2)

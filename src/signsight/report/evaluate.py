@@ -5,23 +5,43 @@ from pathlib import Path
 
 from signsight.datasets.dataset import Split
 from signsight.datasets.loading import load_dataset
+from signsight.datasets.scene_layouts import ScenesNotCropsError
+from signsight.errors import UsageError
+from signsight.evaluation.average_precision import SceneEvaluation
 from signsight.evaluation.metrics import ClassScore, Evaluation
 from signsight.evaluation.scoring import score
 from signsight.files import PathLike
 from signsight.progress import console
 from signsight.recognition.classifier import Classifier
 from signsight.report.document import Block, Document, Figure, Table, percent
+from signsight.report.evaluate_scenes import evaluate_scenes
 from signsight.runs.folder import run_of_model
 from signsight.tables import table_text
 
 
 def evaluate(
-    data: PathLike, model: PathLike = "shipped", *, split: str = "test", out: PathLike | None = None
-) -> Evaluation:
-    """Score a model on `train`, `validation`, `test` or `all`. With `out`, save the plots there."""
+    data: PathLike,
+    model: PathLike = "shipped",
+    *,
+    detector: PathLike = "shipped",
+    split: str = "test",
+    out: PathLike | None = None,
+) -> Evaluation | SceneEvaluation:
+    """Score a model on `train`, `validation`, `test` or `all`. With `out`, save the plots there.
+
+    Pictures of one sign each give an `Evaluation`. Scenes with boxes give a `SceneEvaluation`, of
+    the detector and the model together.
+    """
     classifier, run = Classifier(model), run_of_model(model)
     split_by = run.recipe.data.split_by if run else "track"
-    dataset = load_dataset(data, classifier.info.size, split_by=split_by)
+    try:
+        dataset = load_dataset(data, classifier.info.size, split_by=split_by)
+    except ScenesNotCropsError:  # Asking first would list a large tree of crops twice.
+        dataset = None
+    if dataset is None:
+        return evaluate_scenes(data, model, detector, split, out)
+    if detector != "shipped":
+        raise UsageError(f"a detector is scored on scenes with boxes, and {data} holds none")
     result = score(classifier, dataset, split)
     if run and split == "validation" and not run.learnt_from(dataset):
         console.print("These are not the run's own pictures and split: it may have trained on some")

@@ -1,17 +1,20 @@
 """Figures that are made of pictures: samples, mistakes, previews, feature maps, the heat map."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from signsight import drawing
 from signsight.datasets.dataset import Dataset, Split
+from signsight.datasets.scenes import MarkedScene
+from signsight.evaluation.average_precision import Fault
 from signsight.evaluation.metrics import Evaluation
 from signsight.images import Pixels
+from signsight.recognition.results import Box
 
 _MOST_CLASSES = 120
 _ROW_MAPS = 12
@@ -48,6 +51,40 @@ def mistakes(result: Evaluation, split: Split) -> Image.Image:
         for mistake in result.mistakes
     ]
     return drawing.sheet(cells, 2, gap=12)
+
+
+def faults(
+    shown: Sequence[Fault], scenes: Mapping[str, MarkedScene], *, missed: bool
+) -> Image.Image:
+    """Misses or false alarms, each in its surroundings."""
+    cells, colour = [], "#ffd400" if missed else "#ff30c0"
+    for fault in shown:
+        if fault.confidence is None:
+            reading = "no detection fits"
+        elif fault.predicted_name:
+            reading = f"{fault.confidence:.0%}: {fault.predicted_name}"
+        else:
+            reading = f"{fault.confidence:.0%}: a sign"
+        left, top, right, bottom = fault.xyxy
+        place = f"{right - left:.0f}x{bottom - top:.0f} in {fault.source.rpartition('/')[2]}"
+        lines = [
+            (fault.true_name or "no mark fits", drawing.INK),
+            (reading, drawing.RED),
+            (place, drawing.GREY),
+        ]
+        tile = _close_up(scenes[fault.source].load(), fault.xyxy, colour)
+        cells.append(drawing.captioned(tile, lines, 700, size=20))
+    return drawing.sheet(cells, 2, gap=12)
+
+
+def _close_up(picture: Image.Image, box: Box, colour: str, side: int = 144) -> Image.Image:
+    corners = np.reshape(box, (2, 2))
+    reach = max(8, round(np.ptp(corners, axis=0).max()))
+    left, top = (corners.mean(0) - reach).round().astype(int).tolist()
+    tile = drawing.fitted(picture.crop((left, top, left + 2 * reach, top + 2 * reach)), side)
+    outline = (corners - (left, top)) * side / (2 * reach) + [[-2], [1]]
+    ImageDraw.Draw(tile).rectangle(outline.ravel().tolist(), outline=colour, width=2)
+    return tile
 
 
 def labelled_rows(rows: Mapping[str, Pixels], side: int = 96) -> Image.Image:
