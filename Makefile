@@ -2,9 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DATA ?= gtsrb
-SHIPPED := src/signsight/recognition/shipped/classifier
+SHIPPED := src/signsight/recognition/shipped
 
-.PHONY: demo test lint test-backbones benchmark weights
+.PHONY: demo test lint test-backbones test-wheel benchmark weights
 
 demo: $(VENV)/.plain
 	$(BIN)/signsight demo
@@ -22,12 +22,20 @@ lint: $(VENV)/.dev
 test-backbones: $(VENV)-backbones/.installed
 	$(VENV)-backbones/bin/pytest tests/training/test_backbones.py
 
-benchmark: $(VENV)/.dev
-	$(BIN)/python -m benchmarks.speed $(DATA)
+# Builds the wheel, and uses it in a clean environment outside the checkout.
+test-wheel: $(VENV)/.dev
+	$(BIN)/python tests/check_wheel.py
 
+benchmark: $(VENV)/.dev $(VENV)-yolo/yolo26n.onnx
+	$(BIN)/python -m benchmarks.speed $(DATA) --yolo $(VENV)-yolo/yolo26n.onnx $(OPTIONS)
+
+# docs/model-card.md says where DESIGNS and PHOTOS come from.
 weights: $(VENV)/.dev
-	$(BIN)/signsight train gtsrb --recipe shipped --out runs/shipped
-	cd runs/shipped && cp model.onnx weights.safetensors recipe.toml metrics.csv run.json $(CURDIR)/$(SHIPPED)
+	$(BIN)/signsight train gtsdb --recipe detector --designs $(DESIGNS) --crops gtsrb \
+		--backgrounds $(PHOTOS) --out runs/detector
+	$(BIN)/signsight train gtsrb --recipe shipped --designs $(DESIGNS) \
+		--backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/classifier
+	for kind in detector classifier; do cp runs/$$kind/*.* $(SHIPPED)/$$kind; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -44,3 +52,9 @@ $(VENV)-backbones/.installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile torch==2.14.1 torchvision==0.29.1 pytest hypothesis --editable ".[backbones]"
 	touch $@
+
+# ultralytics is AGPL, so it lives in an environment of its own, and only to make the baseline.
+$(VENV)-yolo/yolo26n.onnx:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile torch==2.14.1 torchvision==0.29.1 ultralytics onnx
+	cd $(@D) && YOLO_OFFLINE=true YOLO_AUTOINSTALL=false bin/python $(CURDIR)/benchmarks/yolo.py

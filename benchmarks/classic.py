@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean, stdev
 
 import signsight
-from benchmarks.photos import tally
+from benchmarks.photos import best_guess_share
 
 # Each row's recipe, overrides and number of seeds.
 ROWS = {
@@ -52,8 +52,8 @@ def main() -> None:
             spread([signsight.evaluate(options.data, run, split=split).accuracy for run in runs])
             for split in ("train", "validation", "test")
         ]
-        tallies = [tally(options.photos, run.folder) for run in runs if options.photos]
-        photos = spread([mean(t["best guess right"]) for t in tallies]) if tallies else "-"
+        shares = [best_guess_share(options.photos, run.folder) for run in runs if options.photos]
+        photos = spread(shares) if shares else "-"
         seconds = mean(run.seconds for run in runs)
         print(f"| {name} | {' | '.join(cells)} | {photos} | {seconds:.0f} s |", flush=True)
 

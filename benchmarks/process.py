@@ -31,3 +31,7 @@ def python(*arguments: object) -> Measured:
 
 def signsight(*arguments: object) -> Measured:
     return python("-m", "signsight", *arguments)
+
+
+def row(what: str, figure: str) -> None:
+    print(f"| {what} | {figure} |", flush=True)

@@ -1,6 +1,7 @@
-"""Every speed figure, beside its baseline: python -m benchmarks.speed DATA [--seeds N] [--out DIR]
+"""Every speed figure, beside its baseline: python -m benchmarks.speed DATA [--only PART...]
 
-DATA is the full GTSRB. With several seeds this also gives the recipes' mean test accuracy.
+DATA is the full GTSRB, and `gtsdb` must be downloaded. With several seeds this also gives
+the recipes' mean test accuracy.
 """
 
 import argparse
@@ -9,30 +10,10 @@ from pathlib import Path
 from statistics import mean, median, stdev
 from tempfile import TemporaryDirectory
 
-from benchmarks.process import Measured, python, signsight
+from benchmarks.process import Measured, python, row, signsight
 
 BASELINE_SAMPLES = 784_180
 """The 20 epochs of the baseline's published short run, which scored 99.13%."""
-
-_PREPARE = """
-import sys
-from signsight.datasets.drawn import scene
-from signsight.datasets.loading import load_dataset
-from signsight.runs.recipe import load_recipe
-from PIL import Image
-
-data, folder = sys.argv[1:]
-for recipe in ("fast", "quick", "shipped"):
-    pictures = load_dataset(data, load_recipe(recipe).input.size).split("test").pictures
-for index, picture in enumerate(pictures):
-    Image.fromarray(picture).save(f"{folder}/many/{index}.png")
-scene("206", 0, 640).save(f"{folder}/one.jpg")
-scene("206", 0, 3464).save(f"{folder}/large.jpg")
-"""
-
-
-def row(what: str, figure: str) -> None:
-    print(f"| {what} | {figure} |", flush=True)
 
 
 def cost(runs: list[Measured]) -> str:
@@ -65,49 +46,94 @@ def training(data: str, folder: Path, seeds: int) -> None:
         row(f"Test accuracy of `{recipe}`", f"{mean(scores):.2f}{spread}% ({each})")
 
 
-def recognising(folder: Path) -> None:
+def recognising(folder: Path, options: argparse.Namespace) -> None:
     python("-m", "benchmarks.baseline", folder / "baseline.onnx", 0)
     ours, theirs = json.loads(python("-m", "benchmarks.inference", folder / "baseline.onnx").output)
     row(
         "Shipped model in ONNX Runtime",
         f"{ours:,.0f}/s against {theirs:,.0f}/s: {ours / theirs:.1f}x",
     )
-    for what, name, repeats in [
-        ("one 640x640 JPEG", "one.jpg", 15),
-        ("one 12-megapixel JPEG", "large.jpg", 5),
-        ("a folder of the test pictures", "many", 3),
-    ]:
-        row(
-            f"`predict`, {what}",
-            cost([signsight("predict", folder / name) for _ in range(repeats)]),
+    turns = [
+        (
+            signsight("predict", folder / "crops", "--json"),
+            python("-m", "benchmarks.plain_script", folder / "crops"),
         )
+        for _ in range(3)
+    ]
+    commands, scripts = map(list, zip(*turns, strict=True))
+    ratio = median(script.seconds / command.seconds for command, script in turns)
+    row(
+        "`predict` on the 12,630 test pictures, and a plain PyTorch script",
+        f"{cost(commands)} against {cost(scripts)}: {ratio:.1f}x",
+    )
+    row("`--help`", cost([signsight("--help") for _ in range(9)]))
+    row("`demo`", cost([signsight("demo", "--out", folder / "demo.png") for _ in range(3)]))
+    for verb, what, path, repeats in [
+        ("predict", "one crop", next(folder.glob("crop.*")), 9),
+        ("predict", "100,000 crops", folder / "many", 1),
+        ("predict", "a 12-megapixel JPEG", folder / "12mp.jpg", 3),
+        ("predict", "a 48-megapixel JPEG", folder / "48mp.jpg", 3),
+        ("detect", f"{len(list(folder.glob('scenes/*')))} scenes", folder / "scenes", 3),
+        ("detect", "a 12-megapixel JPEG", folder / "12mp.jpg", 3),
+        ("detect", "a 48-megapixel JPEG", folder / "48mp.jpg", 3),
+    ]:
+        row(f"`{verb}` on {what}", cost([signsight(verb, path, "--json") for _ in range(repeats)]))
+    print(python("-m", "benchmarks.calls", folder, *filter(None, [options.yolo])).output, end="")
 
 
 def studying(data: str, folder: Path) -> None:
-    for verb, *arguments in [
-        ("explore", data, "--out", folder / "explore"),
-        ("evaluate", data, "--out", folder / "evaluate"),
-        ("explain", folder / "one.jpg", "--out", folder / "explain"),
-        ("report", "shipped", "--data", data, "--out", folder / "report.html"),
+    for title, *arguments in [
+        ("`explore`", "explore", data, "--out", folder / "explore"),
+        ("`evaluate --out`", "evaluate", data, "--out", folder / "evaluate"),
+        ("`evaluate` on 75 scenes", "evaluate", "gtsdb", "--split", "validation"),
+        ("`explain`", "explain", folder / "scenes/0.jpg", "--out", folder / "explain"),
+        ("`report`", "report", "shipped", "--data", data, "--out", folder / "report.html"),
+        ("`export --int8`", "export", "shipped", "--int8", "--out", folder / "exported.onnx"),
     ]:
-        row(f"`{verb}`", cost([signsight(verb, *arguments) for _ in range(3)]))
+        row(title, cost([signsight(*arguments)]))
+
+
+def tenfold(folder: Path) -> None:
+    for title, *arguments in [
+        ("`explore`, cold cache", "explore", folder / "tenfold", "--out", folder / "explore"),
+        (
+            "`train --recipe quick`",
+            "train",
+            folder / "tenfold",
+            "--recipe=quick",
+            "--out",
+            folder / "run",
+        ),
+    ]:
+        row(f"Ten times GTSRB: {title}", cost([signsight(*arguments)]))
 
 
 def main() -> None:
+    parts = ["training", "recognising", "studying", "tenfold", "video", "server"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
-    parser.add_argument("--seeds", type=int, default=5, help="0 skips training")
-    parser.add_argument("--out", type=Path, help="keep the runs in this new folder")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--yolo", type=Path, help="the file that benchmarks/yolo.py writes")
+    parser.add_argument("--out", type=Path, help="keep the inputs and runs in this folder")
     options = parser.parse_args()
     with TemporaryDirectory() as temporary:
         folder = options.out or Path(temporary)
-        (folder / "many").mkdir(parents=True)
-        python("-c", _PREPARE, options.data, folder)  # Also warms the cache.
+        if not (folder / "48mp.jpg").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            python("-m", "benchmarks.inputs", options.data, folder)
         print("| What | Measured |\n| --- | --- |")
-        if options.seeds:
-            training(options.data, folder, options.seeds)
-        recognising(folder)
-        studying(options.data, folder)
+        runners = {
+            "training": lambda: training(options.data, folder, options.seeds),
+            "recognising": lambda: recognising(folder, options),
+            "studying": lambda: studying(options.data, folder),
+            "tenfold": lambda: tenfold(folder),
+        }
+        for part in options.only:
+            if part in runners:
+                runners[part]()
+            else:
+                print(python("-m", f"benchmarks.{part}").output, end="", flush=True)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ def held_out(classes: Classes) -> tuple[Classes, Classes]:
     """A third of each class's tracks."""
     kept, held = {}, {}
     for name, paths in classes.items():
-        tracks = sorted({str(track_of(p.name)) for p in paths}, key=lambda t: zlib.crc32(t.encode()))
+        tracks = sorted(
+            {str(track_of(p.name)) for p in paths}, key=lambda t: zlib.crc32(t.encode())
+        )
         held[name] = [p for p in paths if track_of(p.name) in tracks[: len(tracks) // 3]]
         kept[name] = [p for p in paths if p not in held[name]]
     return kept, held
@@ -51,7 +53,9 @@ def copy(classes: Classes, folder: Path, most: int | None = None, seed: int = 0)
 
 def trial(task: str, seed: int, options: argparse.Namespace, work: Path) -> dict[str, float]:
     train = read_split(options.belgium, "train")
-    train, test = held_out(train) if options.validate else (train, read_split(options.belgium, "test"))
+    train, test = (
+        held_out(train) if options.validate else (train, read_split(options.belgium, "test"))
+    )
     if task == "add":
         train, test = ({name: split[name] for name in NEW} for split in (train, test))
     data = copy(train, work / "data", {"five": 5, "add": 10}.get(task), seed)
@@ -102,5 +106,8 @@ if __name__ == "__main__":
             with TemporaryDirectory() as folder:
                 trials.append(trial(title, number, chosen, Path(folder)))
         columns = {key: [one[key] for one in trials] for key in trials[0]}
-        cells = (f"{key} {np.mean(v):.2f} ± {np.std(v, ddof=len(v) > 1):.2f}" for key, v in columns.items())
+        cells = (
+            f"{key} {np.mean(v):.2f} ± {np.std(v, ddof=len(v) > 1):.2f}"
+            for key, v in columns.items()
+        )
         print(f"{title}: {', '.join(cells)}", flush=True)

@@ -10,6 +10,7 @@ from PIL import Image
 
 import signsight
 from signsight.cli import main
+from signsight.datasets.artwork import sign_face
 from signsight.datasets.drawn import scene
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -47,6 +48,21 @@ def brief():
 @pytest.fixture(scope="session")
 def stop():
     return scene("206", 0, 96)
+
+
+@pytest.fixture(scope="session")
+def street():
+    """Draws signs into soft scenery: street(size, (code, left, top, side), ...)."""
+
+    def draw(size, *signs, seed=0):
+        colours = np.random.default_rng(seed).integers((60, 80, 50), (150, 170, 190), (3, 4, 3))
+        picture = Image.fromarray(colours.astype(np.uint8)).resize(size, Image.Resampling.BILINEAR)
+        for code, left, top, side in signs:
+            face = sign_face(code).resize((side, side), Image.Resampling.LANCZOS)
+            picture.paste(face, (left, top), face)
+        return picture
+
+    return draw
 
 
 @pytest.fixture(scope="session")

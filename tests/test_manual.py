@@ -39,6 +39,7 @@ def test_an_example_runs_and_prints(code, tmp_path, monkeypatch, stop, capsys):
     monkeypatch.chdir(tmp_path)
     stop.save("sign.jpg")
     shutil.copy(find_model("shipped"), "model.onnx")
+    shutil.copy(find_model("shipped-detector"), "detector.onnx")
     if "drive.mp4" in code or "street.jpg" in code:
         write_drive()
     exec(code, {})

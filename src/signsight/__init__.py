@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from signsight.datasets.download import download as download
     from signsight.evaluation.average_precision import SceneEvaluation as SceneEvaluation
     from signsight.evaluation.metrics import Evaluation as Evaluation
+    from signsight.geo import Position as Position
     from signsight.recognition.annotation import draw_signs as draw_signs
     from signsight.recognition.mapping import write_geojson as write_geojson
     from signsight.recognition.recognizer import Recognizer as Recognizer
@@ -43,6 +44,7 @@ _HOMES = {
     "Prediction": "recognition.results",
     "Recognizer": "recognition.recognizer",
     "Run": "runs.folder",
+    "Position": "geo",
     "Scene": "recognition.results",
     "SceneEvaluation": "evaluation.average_precision",
     "Sign": "recognition.results",

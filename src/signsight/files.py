@@ -10,7 +10,7 @@ from signsight.errors import SignsightError, UsageError, first_few
 
 PathLike = str | os.PathLike[str]
 
-_OWN_LIST = ".signsight"
+OWN_LIST = ".signsight"
 """In an output folder, lists the files that are signsight's to replace."""
 
 
@@ -43,7 +43,7 @@ def walk(folder: PathLike, above: frozenset[str] = frozenset()) -> Iterator[os.D
 
 
 def own_files(folder: PathLike) -> list[str]:
-    listing = Path(folder, _OWN_LIST)
+    listing = Path(folder, OWN_LIST)
     return listing.read_text(encoding="utf-8").splitlines() if listing.is_file() else []
 
 
@@ -52,14 +52,14 @@ def write_files(folder: Path, files: Mapping[str, bytes | str]) -> None:
     earlier = own_files(folder)
     if foreign := [name for name in files if name not in earlier and (folder / name).exists()]:
         raise UsageError(f"{folder} already holds {first_few(foreign)}; choose another --out")
-    write_text(folder / _OWN_LIST, "\n".join({*earlier, *files}))
+    write_text(folder / OWN_LIST, "\n".join({*earlier, *files}))
     for name, content in files.items():
         with replacing(folder / name) as draft:
             draft.write_bytes(content if isinstance(content, bytes) else _encode(content))
     for stale in folder.iterdir():
         if stale.name in earlier and stale.name not in files:
             stale.unlink()
-    write_text(folder / _OWN_LIST, "\n".join(files))
+    write_text(folder / OWN_LIST, "\n".join(files))
 
 
 @contextmanager

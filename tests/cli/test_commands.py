@@ -9,7 +9,7 @@ PLAIN = """
 import sys
 sys.modules.update(dict.fromkeys(
     "torch onnx safetensors tomli_w sklearn scipy matplotlib jinja2 optuna pooch "
-    "platformdirs filelock tensorboard".split()
+    "platformdirs filelock tensorboard av gpxpy fastapi uvicorn yaml faster_coco_eval".split()
 ))
 from signsight.cli import main
 main()
@@ -36,6 +36,7 @@ def test_the_plain_install_recognises_and_draws(tmp_path, stop):
     [
         "train drawn --out x", "evaluate drawn", "explore drawn --out x", "explain a.png --out x",
         "report shipped --out x.html", "tune drawn --out x", "download gtsrb",
+        "export shipped --out x.onnx",
     ],
 )  # fmt: skip
 def test_a_verb_without_its_extra_prints_the_install_command(call, tmp_path):
@@ -51,7 +52,7 @@ def test_one_bad_file_gets_one_line_and_the_rest_are_answered(command, tmp_path,
     outcome = command("predict", tmp_path, "--json", "--top-k", 2)
     first, failure, last = outcome.records
     assert (outcome.status, outcome.err.count("\n")) == (1, 1)
-    assert list(first) == ["source", "class_id", "code", "name", "confidence", "top"]
+    assert list(first) == ["source", "class_id", "code", "name", "confidence", "top", "xyxy"]
     assert [list(guess) for guess in first["top"]] == [
         ["class_id", "code", "name", "probability"]
     ] * 2

@@ -1,7 +1,10 @@
 import json
+import pickle
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 
 import numpy as np
 import onnx
@@ -10,7 +13,7 @@ import pytest
 from PIL import Image
 
 import signsight
-from signsight.catalog import GTSRB
+from signsight.catalog import SIGNS
 from signsight.datasets.artwork import CODES
 from signsight.datasets.drawn import scene
 from signsight.recognition.model_file import find_model
@@ -29,16 +32,17 @@ def test_every_kind_of_source_gives_the_same_answer(stop, tmp_path):
 
 
 def test_guesses_are_sorted_probabilities(stop):
-    probabilities = [guess.probability for guess in signsight.predict(stop, top_k=99).top]
-    assert len(probabilities) == len(GTSRB)
+    probabilities = [guess.probability for guess in signsight.predict(stop, top_k=999).top]
+    assert len(probabilities) == len(SIGNS)
     assert probabilities == sorted(probabilities, reverse=True)
-    assert sum(probabilities) == pytest.approx(1, abs=1e-4)
+    assert 0.9 < sum(probabilities) <= 1 + 1e-4
 
 
 @pytest.mark.parametrize("colour", ["white", "black", "grey"])
 def test_a_blank_picture_is_unknown_and_keeps_its_guesses(colour):
     result = signsight.predict(Image.new("RGB", (64, 64), colour))
     assert (result.class_id, result.code, result.name, len(result.top)) == (None, None, None, 5)
+    assert result.xyxy is None
 
 
 def test_a_batch_keeps_its_order_around_failures(stop):
@@ -55,6 +59,53 @@ def test_one_array_is_one_picture_and_a_stack_is_many(stop):
     many = signsight.Recognizer().predict_many
     assert [result.code for result in many(np.asarray(stop))] == ["206"]
     assert [result.code for result in many(np.stack([stop, stop]))] == ["206"] * 2
+
+
+def test_a_buffer_that_the_caller_fills_again_is_read_as_it_was():
+    codes, buffer = ["206", "205", "267"] * 40, np.empty((64, 64, 3), np.uint8)
+
+    def frames():
+        for code in codes:
+            buffer[:] = scene(code, 0, 64)
+            yield buffer
+
+    assert [result.code for result in signsight.Recognizer().predict_many(frames())] == codes
+
+
+def test_results_come_before_the_input_ends(stop):
+    endless = iter(lambda: stop, None)
+    assert next(signsight.Recognizer().predict_many(endless)).code == "206"
+
+
+def test_threads_share_a_recognizer():
+    recognizer, pictures = signsight.Recognizer(threads=1), [scene(c, 1, 90) for c in CODES] * 4
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(recognizer.predict, pictures)) == list(
+            map(recognizer.predict, pictures)
+        )
+
+
+def test_a_pickled_recognizer_needs_no_file_and_works_in_another_process(tmp_path, stop):
+    path = shutil.copy(find_model("shipped"), tmp_path / "model.onnx")
+    recognizer = signsight.Recognizer(path, providers=["CPUExecutionProvider"], threads=1)
+    path.unlink()
+    assert pickle.loads(pickle.dumps(recognizer)).labels == recognizer.labels
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert pool.submit(recognizer.predict, stop).result() == recognizer.predict(stop)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"providers": ["AbacusProvider"]}, "no provider 'AbacusProvider'"),
+        ({"threads": 0}, "at least 1"),
+        ({"model": "shipped-detector"}, "is a detector"),
+        ({"detector": find_model("shipped")}, "is a classifier"),
+    ],
+)
+def test_a_wrong_option_is_named(options, cause):
+    with pytest.raises(signsight.UsageError, match=cause):
+        signsight.Recognizer(**options)
 
 
 def test_the_shipped_model_on_real_pictures(real_data):

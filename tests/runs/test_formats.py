@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 import signsight
 from signsight.runs.folder import open_run
 from signsight.runs.recipe import Recipe, load_recipe
-from signsight.training.fitting import compute_logits
+from signsight.training.classifier_fit import compute_logits
 from signsight.training.networks import build_network
 
 STORED = Path(__file__).parent / "format-1"
@@ -22,7 +22,9 @@ def test_a_format_1_run_opens_whole(stop):
     run = open_run(STORED)
     assert (len(run.history), run.summary.kept_epoch, len(run.summary.labels)) == (3, 3, 15)
     recipe = json.loads(run.recipe.model_dump_json())
-    for key, value in tomllib.loads((STORED / "recipe.toml").read_text()).items():
+    stored = tomllib.loads((STORED / "recipe.toml").read_text())
+    assert stored.pop("format") == 1
+    for key, value in stored.items():
         assert (
             value.items() <= recipe[key].items()
             if isinstance(value, dict)
@@ -38,8 +40,26 @@ def test_a_format_1_run_opens_whole(stop):
     np.testing.assert_allclose(rebuilt, recognizer.classifier.probabilities(pictures), atol=1e-5)
 
 
-def test_the_defaults_that_stored_recipes_rely_on_stand():
-    assert load_recipe(STORED.with_name("format-1-defaults.toml")) == Recipe()
+def test_format_2_runs_open_and_are_built_on(tmp_path, two_classes, stop):
+    classifier, detector = (
+        STORED.with_name("format-2") / kind for kind in ("classifier", "detector")
+    )
+    recognizer = signsight.Recognizer(classifier, detector)
+    sign = recognizer.predict(stop)
+    assert sign.top[0].code == "206"
+    assert recognizer.detector.find(stop, 0.1)[0][0] == pytest.approx([9, 9, 87, 87], abs=10)
+    assert signsight.export(detector, out=tmp_path / "detector.onnx").largest_difference < 1e-3
+    settings = {"schedule.epochs": 1, "data.least_per_epoch": 64, "data.rendered": 40}
+    grown = signsight.train(
+        two_classes, start=classifier, add=True, out=tmp_path / "run", settings=settings
+    )
+    assert len(grown.summary.labels) == 17
+    assert signsight.Recognizer(grown).predict(stop).top[0].code == "206"
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_defaults_that_stored_recipes_rely_on_stand(version):
+    assert load_recipe(STORED.with_name(f"format-{version}-defaults.toml")) == Recipe()
 
 
 def test_a_newer_or_damaged_run_is_refused(tmp_path):
@@ -52,3 +72,4 @@ def test_a_newer_or_damaged_run_is_refused(tmp_path):
 
 def test_the_shipped_weights_come_from_the_shipped_recipe():
     assert open_run("shipped").recipe == load_recipe("shipped")
+    assert open_run("shipped-detector").recipe == load_recipe("detector")

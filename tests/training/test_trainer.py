@@ -13,8 +13,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import signsight
 from signsight import SignsightError, UsageError
 from signsight.datasets.loading import load_dataset
-from signsight.runs.recipe import Schedule, built_in_recipes
-from signsight.training.fitting import Fit, compute_logits
+from signsight.runs.recipe import Schedule, built_in_recipes, load_recipe
+from signsight.training.classifier_fit import compute_logits
+from signsight.training.fitting import Fit
 from signsight.training.networks import build_network
 from signsight.training.optimisers import rate_factor
 
@@ -44,9 +45,11 @@ def test_tensorboard_has_the_curves_and_the_graph(drawn_run):
     assert any("conv1" in node.name for node in events.Graph().node)
 
 
-@pytest.mark.parametrize("recipe", sorted(set(built_in_recipes()) - {"imagenet"}))
+@pytest.mark.parametrize("recipe", sorted(set(built_in_recipes()) - {"imagenet", "detector"}))
 def test_every_recipe_trains_and_its_file_agrees(recipe, two_classes, tmp_path, brief):
     settings = {**brief, "network.width": 0.25, "data.fill_to": 20, "export.int8": False}
+    if load_recipe(recipe).data.rendered:
+        settings |= {"data.rendered": 40, "data.rendered_per_epoch": 20}
     run = signsight.train(two_classes, recipe, out=tmp_path / "run", settings=settings)
     network = build_network(run.recipe, 2)
     network.load_state_dict(load_file(run.folder / "weights.safetensors"))
@@ -54,7 +57,7 @@ def test_every_recipe_trains_and_its_file_agrees(recipe, two_classes, tmp_path, 
     logits = compute_logits(network, pictures) / run.summary.temperature
     found = signsight.Recognizer(run).classifier.probabilities(pictures)
     assert found.std(0).min() > 1e-5
-    np.testing.assert_allclose(found, logits.softmax(1), rtol=1e-3, atol=1e-6)
+    np.testing.assert_allclose(found, logits.softmax(1)[:, :2], rtol=1e-3, atol=1e-6)
 
 
 def test_the_seed_alone_decides_and_the_test_split_is_not_used(two_classes, tmp_path, brief):

@@ -19,7 +19,8 @@ RecipeName = Annotated[
     Option(
         "--recipe",
         metavar="NAME_OR_FILE",
-        help="fast (the default), quick, tiny, fine-tune, shipped, detector, lenet, lenet-dropout, lenet-multiscale, "
+        help="fast (the default), quick, tiny, fine-tune, shipped, detector, "
+        "lenet, lenet-dropout, lenet-multiscale, "
         "alexnet, googlenet, imagenet, or a TOML file.",
     ),
 ]

@@ -14,8 +14,8 @@ from signsight.images import Pixels
 _ALIKE = 0.95
 # What copying, exporting and cutting a video into frames add to a name.
 _ADDITIONS = re.compile(
-    r"(_(jpe?g|png)\.rf\.\w+| ?\(\d+\)|[ _-]+(copy|kopie|aug\w*|edit\w*)( ?\d+)?|[_-]f(rame)?[_-]?\d+"
-    r"|(?<=\d)[_-]\d+)$",
+    r"(_(jpe?g|png)\.rf\.\w+| ?\(\d+\)|[ _-]+(copy|kopie|aug\w*|edit\w*)( ?\d+)?"
+    r"|[_-]f(rame)?[_-]?\d+|(?<=\d)[_-]\d+)$",
     re.IGNORECASE,
 )
 

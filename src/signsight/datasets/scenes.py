@@ -102,5 +102,8 @@ def backdrops(scenes: Iterable[MarkedScene]) -> list[tuple[Image.Image, Boxes]]:
     for scene in scenes:
         picture = scene.load()
         picture.thumbnail((1920, 1920))
+        # A crowd holds signs with no box of their own, which must not pass for background.
+        for crowd in (scene.crowds * np.tile(picture.size, 2)).round().astype(int).tolist():
+            picture.paste("grey", crowd)
         pairs.append((picture, scene.boxes_on(picture)))
     return pairs

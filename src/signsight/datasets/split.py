@@ -34,7 +34,7 @@ def by_track(train: Split, labels: Sequence[Label]) -> tuple[Split, Split]:
 
 
 def by_sign(train: Split) -> tuple[Split, Split]:
-    """For few pictures, each of which counts: hold out a twentieth of a class's signs, rounded down.
+    """For few pictures: hold out a twentieth of each class's signs, rounded down.
 
     Pictures whose names or pixels show that they are of one physical sign stay together.
     """

@@ -27,9 +27,13 @@ class Classifier:
             result[batch] = self._session.run(pictures[batch])
         return result
 
+    def reach(self, picture: Image.Image, boxes: Boxes) -> Boxes:
+        """The boxes with the border that the model expects, as far as the picture goes."""
+        return widened(boxes, self.info.crop_margin).clip(0, np.tile(picture.size, 2))
+
     def crops(self, picture: Image.Image, boxes: Boxes) -> Pixels:
-        """(n, size, size, 3): the signs in these boxes, with the border that the model expects."""
-        reach = widened(boxes, self.info.crop_margin).clip(0, np.tile(picture.size, 2))
+        """(n, size, size, 3): the signs in these boxes."""
+        reach = self.reach(picture, boxes)
         return np.array([images.resize(picture, self.info.size, box) for box in reach.tolist()])
 
     def read(self, picture: Image.Image, boxes: Boxes) -> NDArray[np.float32]:

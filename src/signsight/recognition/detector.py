@@ -85,7 +85,7 @@ def _tiles(picture: Image.Image) -> Iterator[tuple[Pixels, tuple[int, int], Boxe
         for left in range(0, width, _TILE):
             core = np.array([left, top, left + _TILE, top + _TILE // 2], float)
             box = (
-                (core + (-_RIM, -_RIM, _RIM, _RIM))
+                (core + _RIM * np.array([-1, -1, 1, 1]))
                 .clip(0, (width, height) * 2)
                 .astype(int)
                 .tolist()

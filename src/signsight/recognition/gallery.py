@@ -11,7 +11,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from signsight.errors import UsageError
-from signsight.files import _OWN_LIST, PathLike, own_files, replacing
+from signsight.files import OWN_LIST, PathLike, own_files, replacing
 
 
 class Gallery:
@@ -37,7 +37,7 @@ class Gallery:
         with replacing(path) as draft:
             picture.save(draft, quality=92, comment=mark, pnginfo=notes, compress_level=3)
         if path.name not in self._listed:  # So that a search for pictures passes over it.
-            with (self._folder / _OWN_LIST).open("a", encoding="utf-8") as listing:
+            with (self._folder / OWN_LIST).open("a", encoding="utf-8") as listing:
                 listing.write(f"\n{path.name}")
         return path
 

@@ -51,7 +51,7 @@ def _search(
     shares = found.boxes / np.tile(picture.size, 2)
     threshold, area = classifier.info.unknown_below, areas(shares)
     named, plain = found.confidences >= threshold, found.scores > 0.7
-    # A plate may outsize the sign above it. But a sign far behind an unknown one is not the subject.
+    # A plate may outsize the sign above it. But a sign far behind an unknown one is no subject.
     prominence = np.where(named, found.confidences**2, plain / 8) * area
     whole_is_named = whole.probabilities.max() >= threshold
     if not prominence.any() or (

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from signsight import images
 from signsight.files import PathLike
 from signsight.recognition.occlusion import heat_map
@@ -37,7 +39,7 @@ def explain(picture: images.Source, model: PathLike = "shipped", *, out: PathLik
     sections: dict[str, list[Block]] = {
         "Answer": [Figure("prediction", "The likeliest classes.", bars), figure]
     }
-    traced = trace(run, recognizer.prepare(picture)) if run else None
+    traced = trace(run, seen_by(recognizer, picture)) if run else None
     if traced:
         sections["Network"] = [layer_table(traced.layers)]
         sections["Feature maps"] = [overview_figure(traced)]
@@ -54,16 +56,23 @@ def explain(picture: images.Source, model: PathLike = "shipped", *, out: PathLik
     return Explanation(prediction, traced.layers if traced else (), heat)
 
 
+def seen_by(recognizer: Recognizer, picture: images.Source) -> images.Pixels:
+    """The main sign, as the classifier gets it."""
+    return recognizer.prepare(picture, recognizer.predict(picture).xyxy)
+
+
 def heat_figure(
     recognizer: Recognizer, picture: images.Source
 ) -> tuple[tuple[tuple[float, ...], ...], Figure]:
-    seen = recognizer.prepare(picture)
+    seen, shown = seen_by(recognizer, picture), images.load(picture)
+    if xyxy := recognizer.predict(picture).xyxy:
+        shown = shown.crop(recognizer.classifier.reach(shown, np.array([xyxy]))[0].tolist())
     heat = heat_map(recognizer.classifier, seen)
     caption = (
-        "The picture, the network's input, and the pixels that decided: "
+        "The main sign, the network's input, and the pixels that decided: "
         "the brighter, the more the answer suffers when they are covered."
     )
-    overlay = sheets.heat_overlay(images.load(picture, least_side=320), seen, heat)
+    overlay = sheets.heat_overlay(shown, seen, heat)
     return tuple(map(tuple, heat.round(3).tolist())), Figure("heat-map", caption, overlay)
 
 

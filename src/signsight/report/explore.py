@@ -15,7 +15,7 @@ from signsight.files import PathLike
 from signsight.report import charts, sheets
 from signsight.report.document import Block, Document, Figure, Table
 from signsight.report.rendering import write_folder
-from signsight.runs.recipe import Recipe, load_recipe
+from signsight.runs.recipe import Recipe, classifier_recipe, load_recipe
 from signsight.training import inspection
 
 _MOST_PROBLEMS = 20
@@ -46,7 +46,7 @@ def explore(
     settings: Mapping[str, Any] | None = None,
 ) -> Exploration:
     """Describe a data set as `recipe` (by default `fast`) sees it, and save plots in `out`."""
-    chosen = load_recipe(recipe or "fast").customise(settings or {})
+    chosen = classifier_recipe(load_recipe(recipe or "fast").customise(settings or {}), "explore")
     dataset = load_dataset(data, chosen.input.size, split_by=chosen.data.split_by)
     found = examine(dataset, chosen)
     sections = {

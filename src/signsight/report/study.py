@@ -11,9 +11,11 @@ from signsight.evaluation.metrics import Evaluation
 from signsight.evaluation.scoring import score
 from signsight.files import PathLike
 from signsight.recognition.recognizer import Recognizer
+from signsight.report.explain import seen_by
 from signsight.report.explore import Exploration, examine
 from signsight.report.photos import PhotoTrial, try_photos
 from signsight.runs.folder import Run
+from signsight.runs.recipe import classifier_recipe
 from signsight.training.inspection import Trace, trace
 
 
@@ -37,7 +39,8 @@ class Study:
 
 
 def study_run(run: Run, data: PathLike | None, photos: Path | None) -> Study:
-    recognizer, recipe = Recognizer(run), run.recipe
+    recipe = classifier_recipe(run.recipe, "report")
+    recognizer = Recognizer(run)
     trial = try_photos(recognizer, photos) if photos else None
     try:
         source = data or run.summary.data
@@ -52,6 +55,6 @@ def study_run(run: Run, data: PathLike | None, photos: Path | None) -> Study:
         if trial
         else pictures[pictures[:20].std((1, 2, 3)).argmax()]
     )
-    traced = trace(run, recognizer.prepare(example))
+    traced = trace(run, seen_by(recognizer, example))
     exploration = examine(dataset, recipe)
     return Study(run, recognizer, dataset, exploration, scores, final_split, trial, example, traced)

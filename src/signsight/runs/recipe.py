@@ -165,7 +165,7 @@ class Recipe(_Section):
         return self.network.name == "detector"
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.model_dump() | {"format": FORMAT})
+        return tomli_w.dumps(self.model_dump())
 
     def settings(self) -> dict[str, Any]:
         """Every value under its dotted name, such as `optimiser.rate`."""
@@ -222,9 +222,16 @@ def load_recipe(recipe: PathLike | Recipe) -> Recipe:
         settings = _flatten(tomllib.loads(decode_text(path.read_bytes(), str(path))))
         if isinstance(version := settings.get("format"), int):
             check_format(version, FORMAT, path)
+            settings["format"] = FORMAT  # Later formats have only added settings.
         return _validate({"name": path.stem, **settings})
     except (tomllib.TOMLDecodeError, UsageError) as error:
         raise UsageError(f"{recipe}: {error}") from None
+
+
+def classifier_recipe(recipe: Recipe, verb: str) -> Recipe:
+    if recipe.detects:
+        raise UsageError(f"{verb} is for classifiers, and {recipe.name} is a detector's recipe")
+    return recipe
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:

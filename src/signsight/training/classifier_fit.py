@@ -56,7 +56,8 @@ class ClassifierFit(Fit):
 
     def _add_rendered(self, material: Material) -> None:
         data, size, rejects = self.recipe.data, self.recipe.input.size, self.recipe.network.rejects
-        count, held = data.rendered + material.own_count, min(data.rendered // 20, 2000)
+        count = material.count(data.rendered)
+        held = min(count // 20, 2000)
         pictures, class_ids = render_supplement(
             material, self.dataset, size, count + held, data.faces, rejects, self.random
         )

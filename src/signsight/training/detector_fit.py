@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from signsight import boxes
 from signsight.boxes import Boxes
@@ -21,10 +20,11 @@ from signsight.datasets.synthetic.supplement import Material
 from signsight.errors import SignsightError
 from signsight.images import Pixels
 from signsight.recognition.classifier import Classifier
-from signsight.recognition.detector import SIZES, STRIDE, propose
+from signsight.recognition.detector import propose
 from signsight.recognition.model_file import MODEL_NAME
 from signsight.runs.recipe import Recipe
 from signsight.training.augmentation import rephotograph, to_batch
+from signsight.training.detector_loss import measure
 from signsight.training.fitting import Fit, Step
 from signsight.training.graphs import write_detector
 from signsight.training.hardware import Hardware
@@ -142,54 +142,6 @@ class DetectorFit(Fit):
         return to_batch(np.stack([np.asarray(p.picture) for p in parts]), self.hardware.device)
 
     def _measure(self, batch: Tensor, parts: Sequence[Street]) -> Tensor:
-        """The summed loss, the signs found with a fitting box, and the signs to find."""
         with self.hardware.autocast():
             cells = self.network(batch).float()
-        with batch.device:
-            return _measure(cells, *_padded(parts))
-
-
-def _padded(parts: Sequence[Street]) -> tuple[Tensor, Tensor]:
-    """(n, most, 4) boxes, and (n, most) that tells the marked from the doubtful and from padding."""
-    most = max(1, *(len(part.signs) + len(part.doubtful) for part in parts))
-    padded = np.tile(np.float32([-999, -999, -998, -998]), (len(parts), most, 1))
-    for row, part in zip(padded, parts, strict=True):
-        row[: len(part.signs) + len(part.doubtful)] = np.concatenate([part.signs, part.doubtful])
-    counts = torch.tensor([len(part.signs) for part in parts])
-    return torch.tensor(padded), torch.arange(most) < counts[:, None]
-
-
-def _measure(cells: Tensor, corners: Tensor, marked: Tensor) -> Tensor:
-    side = cells.shape[1] * STRIDE
-    line = torch.arange(STRIDE / 2, side, STRIDE)
-    grid = torch.stack(torch.meshgrid(line, line, indexing="xy"), 2).view(1, -1, 1, 2)
-    centre, size = (corners[..., :2] + corners[..., 2:]) / 2, corners[..., 2:] - corners[..., :2]
-    length = size.amax(2)
-    visible = (corners[..., 2:].clamp(0, side) - corners[..., :2].clamp(0, side)).prod(2)
-    wanted = (
-        marked
-        & (length >= SIZES[0] - 1)
-        & (length <= SIZES[1] + 4)
-        & (visible > 0.7 * size.prod(2))
-    )
-    # (n, cells, boxes): up to 1 a cell is the sign's own. Up to 2.2 it may answer either way.
-    away = ((grid - centre[:, None]).abs() / (size[:, None] / 5).clamp(min=0.55 * STRIDE)).amax(3)
-    away = away.masked_fill(length[:, None] > 1.5 * SIZES[1], torch.inf)
-    distance, owner = away.min(2)
-    is_wanted = wanted.gather(1, owner)
-    positive, near = (distance <= 1) & is_wanted, distance <= 2.2
-    pick = owner[..., None].expand(-1, -1, 2)
-    true_centre, true_size = centre.gather(1, pick), size.gather(1, pick).clamp(min=1)
-    cells = cells.flatten(1, 2)
-    # Large signs own more cells than small ones, and should not count for more.
-    weight = (32 / true_size.amax(2)).clamp(max=2)
-    score_loss = binary_cross_entropy_with_logits(
-        cells[..., 0], positive.float(), torch.where(positive, weight, ~near), reduction="sum"
-    )
-    boxed = decoded(cells[:, None])[:, 0]
-    miss = ((grid[:, :, 0] + boxed[..., 1:3] - true_centre).abs() / true_size).sum(2)
-    miss = miss + 0.5 * (cells[..., 3:] - (true_size / 32).log()).abs().sum(2)
-    box_loss = (miss * weight * torch.where(positive, 3, 0.5 * (near & is_wanted))).sum()
-    hits = positive & (boxed[..., 0] > 0.5) & (miss < 0.35)
-    found = torch.zeros_like(length).scatter_add(1, owner, hits.float()) > 0
-    return torch.stack([score_loss + box_loss, found.sum(), wanted.sum()])
+        return measure(cells, parts)

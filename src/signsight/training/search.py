@@ -19,7 +19,7 @@ from signsight.errors import SignsightError, UsageError
 from signsight.files import PathLike, write_text
 from signsight.progress import console
 from signsight.runs.folder import RECIPE_NAME
-from signsight.runs.recipe import Recipe
+from signsight.runs.recipe import Recipe, classifier_recipe
 from signsight.tables import table_text
 from signsight.training.claim import choose_recipe, exclusive
 from signsight.training.classifier_fit import ClassifierFit
@@ -60,6 +60,8 @@ def tune(
         raise UsageError(f"minutes must be above 0, not {minutes}")
     folder, deadline = Path(out), time.monotonic() + 60 * minutes
     base = choose_recipe(folder / _BASE_NAME, recipe, settings or {}, resume)
+    if classifier_recipe(base, "tune").network.start:
+        raise UsageError("tune trains from scratch, so its recipe cannot have a network.start")
     with use_hardware(device) as hardware:
         dataset = load_dataset(data, base.input.size, split_by=base.data.split_by)
         digest = dataset.training_digest()

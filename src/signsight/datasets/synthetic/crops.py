@@ -25,7 +25,7 @@ def sign_crop(face: Face, scenery: Scenery, size: int, least: int, random: Gener
     if random.random() < 0.35:  # A person's crop is nearer to a square than the sign is.
         extent += random.random() * (extent.max() - extent)
     canvas = (extent * (1 + margins[:2] + margins[2:])).round().astype(int)
-    picture = scenery.patch(int(canvas.max()), random).crop((0, 0, *canvas.tolist()))
+    picture = scenery.patch(int(canvas.max()), random).crop((0, 0, canvas[0], canvas[1]))
     box = paste(picture, sign, tuple(extent * (0.5 + margins[:2])), random)
     if random.random() < 0.15:
         add_plate(picture, box, random)

@@ -74,7 +74,9 @@ def paste(
 def add_plate(picture: Image.Image, box: NDArray[np.float64], random: Generator) -> None:
     """A supplementary plate under a sign's box."""
     left, top, right, bottom = box.tolist()
-    plate = Image.new("RGB", (48, 28), pick(("white", "#ccc", "#999", colour(random)), random))
+    plate = Image.new(
+        "RGB", (48, 28), pick(((255,) * 3, (204,) * 3, (153,) * 3, colour(random)), random)
+    )
     ImageDraw.Draw(plate).rectangle((1, 1, 46, 26), outline="black")
     lettering.stamp(plate, lettering.word(random), "black", (0.8, 0.4))
     width, height = (right - left) * random.uniform((0.7, 0.35), (1.1, 0.7))

@@ -6,15 +6,14 @@ from importlib.resources import files
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from signsight import images
-from signsight.boxes import intersections
+from signsight.boxes import Boxes, intersections
 from signsight.datasets.synthetic import lettering
 from signsight.datasets.synthetic.chance import colour, log_uniform, pick
 
-Backdrop = tuple[Image.Image, NDArray[np.float64]]
+Backdrop = tuple[Image.Image, Boxes]
 """A picture, and the (n, 4) boxes of the signs on it."""
 
 _NO_BOXES = np.zeros((0, 4))
@@ -62,7 +61,11 @@ def recoloured(patch: Image.Image, random: Generator) -> Image.Image:
         patch = Image.merge("RGB", [bands[index] for index in order])
     if random.random() < 0.5:
         patch = ImageOps.autocontrast(patch, preserve_tone=random.random() < 0.7)
-    return patch.transpose(Image.Transpose(random.integers(7))) if random.random() < 0.4 else patch
+    return (
+        patch.transpose(Image.Transpose(int(random.integers(7))))
+        if random.random() < 0.4
+        else patch
+    )
 
 
 @cache
@@ -77,7 +80,9 @@ def _samples() -> list[Backdrop]:
 def _plain(side: int, random: Generator) -> Image.Image:
     """Paper or sky."""
     if random.random() < 0.5:
-        return Image.new("RGB", (side, side), pick(("white", "white", colour(random)), random))
+        return Image.new(
+            "RGB", (side, side), pick(((255,) * 3, (255,) * 3, colour(random)), random)
+        )
     sky = random.uniform((20, 70, 150), (170, 200, 255)) + random.normal(0, 25, (3, 2, 1))
     return Image.fromarray(sky.clip(0, 255).astype(np.uint8)).resize((side, side), 3)
 

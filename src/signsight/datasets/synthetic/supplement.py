@@ -20,6 +20,8 @@ from signsight.images import Pixels
 from signsight.progress import progress_bar
 from signsight.recognition.recognizer import Recognizer
 
+_REJECTED = 0.34
+
 
 @dataclass(frozen=True)
 class Material:
@@ -33,6 +35,10 @@ class Material:
     """The drawings of the data set's classes that have nothing else, by lower-case name."""
     strangers: Sequence[Image.Image] = ()
     """Designs of signs to reject."""
+
+    def count(self, asked: int) -> int:
+        """How many pictures to render. With no designs, only the third to reject is left."""
+        return (asked if self.designs.files else round(_REJECTED * asked)) + self.own_count
 
     @property
     def own_count(self) -> int:
@@ -86,7 +92,7 @@ def render_supplement(
     others += drawn_faces(strangers, [*labels, Label("")], material.designs, len(others), random)
     scenery = Scenery(material.backgrounds, random, clutter=min(400, 10 + count // 300))
     lures = _lures(scenery) if rejects else []
-    rejected = (0.34 if material.designs.files else 1 - material.own_count / count) * rejects
+    rejected = (_REJECTED if material.designs.files else 1 - material.own_count / count) * rejects
     pictures = np.empty((count, size, size, 3), np.uint8)
     class_ids = np.full(count, len(labels))
     with progress_bar() as progress:

@@ -52,7 +52,7 @@ def variant(code: str, design: Image.Image, designs: Designs, random: Generator)
     if code == "240":  # Abroad the bicycle is on top.
         halves = [
             design.crop((0.2 * SIDE, y * SIDE, 0.8 * SIDE, (y + 0.37) * SIDE)) for y in (0.53, 0.1)
-        ]  # type: ignore[arg-type]
+        ]
         face, _ = _frame("disc", random)
         for half, y in zip(halves, (0.3, 0.71), strict=True):
             stamp(
