@@ -1,5 +1,6 @@
 """The errors that signsight raises on purpose. Each message is one line that names the cause."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -22,6 +23,12 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
             f"{purpose} needs the [{extra}] extra ({error.name} is missing). "
             f'In your clone of signsight, run: pip install ".[{extra}]"'
         ) from error
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """ONNX Runtime, PyTorch and Python's threads say so only in their messages."""
+    words = "bad_alloc|allocate memory|out of memory|can't start new thread|pthread_create failed"
+    return isinstance(error, MemoryError) or bool(re.search(words, str(error)))
 
 
 def first_few(names: Iterable[object], count: int = 3) -> str:

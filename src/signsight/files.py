@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from signsight.errors import SignsightError, UsageError, first_few
@@ -13,10 +13,15 @@ PathLike = str | os.PathLike[str]
 OWN_LIST = ".signsight"
 """In an output folder, lists the files that are signsight's to replace."""
 
+_LITTER = {
+    "__MACOSX", "@eaDir", "Thumbs.db", "desktop.ini", "$RECYCLE.BIN", "System Volume Information",
+    "lost+found",
+}  # fmt: skip
+
 
 def is_litter(name: str) -> bool:
     """Whether a file or folder was left by an operating system or a tool, not by the user."""
-    return name.startswith(".") or name in {"__MACOSX", "@eaDir"}
+    return name.startswith(".") or name in _LITTER
 
 
 def natural_order(name: str) -> tuple[list[int | str], str]:
@@ -25,18 +30,27 @@ def natural_order(name: str) -> tuple[list[int | str], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
-def walk(folder: PathLike, above: frozenset[str] = frozenset()) -> Iterator[os.DirEntry[str]]:
+def walk(
+    folder: PathLike, above: frozenset[str] = frozenset(), closed: set[str] | None = None
+) -> Iterator[os.DirEntry[str]]:
     """All that lies below a folder, in natural order, but for litter and signsight's own plots.
 
-    Links are followed, but never in a circle.
+    Links are followed, but never in a circle. A folder that may not be listed is an error, unless
+    there is a `closed` to note it in.
     """
     real, own = os.path.realpath(folder), own_files(folder) if above else []
     if real in above:
         return
-    with os.scandir(folder) as entries:
-        wanted = [entry for entry in entries if not is_litter(entry.name) and entry.name not in own]
+    try:
+        with os.scandir(folder) as entries:
+            wanted = [e for e in entries if not is_litter(e.name) and e.name not in own]
+    except PermissionError:
+        if closed is None:
+            raise
+        closed.add(os.fspath(folder))
+        return
     for entry in sorted(wanted, key=lambda entry: natural_order(entry.name)):
-        below = list(walk(entry.path, above | {real})) if entry.is_dir() else []
+        below = list(walk(entry.path, above | {real}, closed)) if entry.is_dir() else []
         if below or not (entry.is_dir() and own_files(entry.path)):
             yield entry
         yield from below
@@ -44,7 +58,8 @@ def walk(folder: PathLike, above: frozenset[str] = frozenset()) -> Iterator[os.D
 
 def own_files(folder: PathLike) -> list[str]:
     listing = Path(folder, OWN_LIST)
-    return listing.read_text(encoding="utf-8").splitlines() if listing.is_file() else []
+    is_there = os.path.isfile(listing)  # noqa: PTH113  Path.is_file raises in a closed folder.
+    return listing.read_text("utf-8", errors="replace").splitlines() if is_there else []
 
 
 def write_files(folder: Path, files: Mapping[str, bytes | str]) -> None:
@@ -70,8 +85,15 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        # A full disk names no file, and the draft's name means nothing to the user.
+        if error.errno and error.filename in (None, str(draft)):
+            with suppress(AttributeError):  # PyAV's errors are read-only.
+                error.filename = str(path)
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

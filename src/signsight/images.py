@@ -1,16 +1,15 @@
 """The one door for pictures: any source in, upright RGB out, and one way to resize it."""
 
 import os
+import struct
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from functools import cache
 from io import BytesIO
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, UnidentifiedImageError
 
 from signsight.errors import SignsightError, needs_extra
 from signsight.files import PathLike, walk
@@ -26,10 +25,10 @@ if Image.MAX_IMAGE_PIXELS is not None:
 
 # Naming the formats keeps out those that Pillow reads by running another program, such as EPS.
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "WEBP", "TIFF", "AVIF")
-_HEIC_BRANDS = (b"ftypheic", b"ftypheix")
+_HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1")
 _SUFFIXES = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".ppm", ".pgm", ".pnm", ".bmp", ".gif", ".webp",
-    ".tif", ".tiff", ".avif", ".heic", ".heif",
+    ".tif", ".tiff", ".avif", ".heic", ".heif", ".hif", ".pbm",
 )  # fmt: skip
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -51,11 +50,17 @@ def is_picture(name: str) -> bool:
 def find_pictures(paths: Iterable[PathLike]) -> Iterator[str]:
     """Each path itself or, for a folder, the pictures below it.
 
-    A folder with no picture stands for itself, so that loading it reports the failure.
+    A folder that is closed or has no picture stands for itself, so that loading it reports that.
     """
     for path in paths:
-        found = walk(path) if Path(path).is_dir() else ()
-        pictures = [entry.path for entry in found if is_picture(entry.name) and not entry.is_dir()]
+        closed: set[str] = set()
+        # Path.is_dir raises for a name that is too long, and takes "" for the current folder.
+        found = walk(path, closed=closed) if os.path.isdir(path) else ()  # noqa: PTH112
+        pictures = [
+            entry.path
+            for entry in found
+            if (entry.path in closed if entry.is_dir() else is_picture(entry.name))
+        ]
         yield from pictures or [os.fspath(path)]
 
 
@@ -73,8 +78,7 @@ def load(source: Source, *, least_side: int | None = None, keep_alpha: bool = Fa
     try:
         if isinstance(source, Image.Image):
             return _to_rgb(_upright(source), keep_alpha)
-        encoded = nullcontext(BytesIO(source)) if isinstance(source, bytes) else _open(source)
-        with encoded as file:
+        with BytesIO(source) if isinstance(source, bytes) else _open(source) as file:
             return _to_rgb(_decode(file, least_side), keep_alpha)
     except UnidentifiedImageError:
         raise SignsightError("not a picture in a format that signsight reads") from None
@@ -84,7 +88,7 @@ def load(source: Source, *, least_side: int | None = None, keep_alpha: bool = Fa
         raise
     except Exception as error:  # A damaged file can make Pillow raise nearly anything.
         reason = getattr(error, "strerror", None) or f"damaged picture: {error}"
-        raise SignsightError(reason) from None
+        raise SignsightError(" ".join(reason.split())) from None
 
 
 def full_size(picture: Image.Image) -> tuple[int, int]:
@@ -100,10 +104,12 @@ def resize(
 
 
 def _open(path: PathLike) -> IO[bytes]:
-    path = Path(path)
-    if path.is_dir():
-        raise SignsightError("a folder with no picture, where a picture was expected")
-    return path.open("rb")
+    try:
+        return open(path, "rb")  # noqa: PTH123  Making a Path takes as long as opening the file.
+    except OSError:
+        if os.path.isdir(path) and os.access(path, os.R_OK):  # noqa: PTH112
+            raise SignsightError("a folder with no picture, where a picture was expected") from None
+        raise
 
 
 def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
@@ -114,7 +120,8 @@ def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
     if picture.width * picture.height > MAX_PIXELS:
         raise SignsightError(_TOO_LARGE)
     if not least_side or min(picture.size) < 2 * least_side:
-        return _upright(picture)
+        picture.load()
+        return _upright(picture) if picture.info or picture.mode == "CMYK" else picture
     stored = picture.size
     picture.draft(None, (least_side, least_side))
     upright = _upright(picture)
@@ -125,16 +132,21 @@ def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
 def _upright(picture: Image.Image) -> Image.Image:
     # ImageOps.exif_transpose also rewrites the other tags, and fails on any that is malformed.
     picture.load()
-    turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    try:
+        turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError, struct.error):  # The pixels are whole, and viewers show them.
+        turn = None
+    if picture.mode == "CMYK" and picture.format == "JPEG" and "adobe" not in picture.info:
+        picture = ImageChops.invert(picture)  # Pillow takes all inks for inverted, as Adobe's are.
     return picture if turn is None else picture.transpose(turn)
 
 
 @cache
-def _heic_formats() -> tuple[str]:
+def _heic_formats() -> tuple[str, ...]:
     with needs_extra("heic", "reading HEIC"):
         import pillow_heif
     pillow_heif.register_heif_opener()
-    return ("HEIF",)
+    return "AVIF", "HEIF"  # The general brand mif1 may hold either.
 
 
 def _from_array(array: NDArray[Any]) -> Image.Image:
@@ -142,12 +154,20 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
         array = array[..., 0]
     if not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))):
         raise SignsightError(
-            f"an array must be (height, width) or (height, width, 3 or 4), not {array.shape}"
+            f"an array must be (height, width) or (height, width, 3 or 4), not {array.shape}; "
+            "give one picture, with its channels last"
         )
-    if array.dtype == np.uint16:
+    if array.dtype.type is np.uint16:
+        if 0 < array.max(initial=0) < 256:
+            raise SignsightError(
+                "a uint16 array runs to 65535, so this one would be black; convert it to uint8"
+            )
         array = (array >> 8).astype(np.uint8)
     if array.dtype != np.uint8:
-        raise SignsightError(f"an array must be uint8 (0 to 255) or uint16, not {array.dtype}")
+        raise SignsightError(
+            f"an array must be uint8 or uint16, not {array.dtype}, which has no fixed range; "
+            "scale it to 0 to 255, and convert it to uint8"
+        )
     return Image.fromarray(array)
 
 
@@ -157,11 +177,15 @@ def _to_rgb(picture: Image.Image, keep_alpha: bool) -> Image.Image:
     if picture.mode == "F" or (picture.mode == "I" and picture.format != "PPM"):
         raise SignsightError("32-bit pictures have no fixed range; save it with 8 or 16 bits")
     if picture.mode.startswith("I"):  # Pillow's own conversion clips 16-bit grey at 255.
-        picture = _from_array(np.asarray(picture).astype(np.uint16))
+        grey, clear = np.asarray(picture), picture.info.get("transparency")
+        picture = Image.fromarray((grey >> 8).astype(np.uint8))
+        if clear is not None:
+            picture.putalpha(Image.fromarray(grey != clear))
     if picture.has_transparency_data:
         if keep_alpha:
             return picture.convert("RGBA")
         # What lies under transparent pixels is arbitrary; viewers show white there.
-        paper = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(paper, picture.convert("RGBA"))
+        ink = picture if picture.mode == "RGBA" else picture.convert("RGBA")
+        picture = Image.new("RGB", ink.size, "white")
+        picture.paste(ink, mask=ink)
     return picture if picture.mode == "RGB" else picture.convert("RGB")

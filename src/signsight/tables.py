@@ -8,6 +8,10 @@ from signsight.errors import SignsightError
 from signsight.files import decode_text
 
 
+class OtherTableError(SignsightError):
+    """The table lacks the columns that were asked for."""
+
+
 def table_text(rows: Iterable[Sequence[object]]) -> str:
     """A CSV in which no text cell can pass for a spreadsheet formula."""
     text = StringIO()
@@ -36,11 +40,20 @@ def read_table(
         for start, row in enumerate(rows[:20], 1):
             header = ["".join(cell.lower().split()) for cell in row]
             if len(header) > 1 and set(header) & set(keys):
-                return [dict(zip(header, row, strict=False)) for row in rows[start:]]
+                return [_named(header, row, name) for row in rows[start:]]
     for rows in readings:
         if rows and all(len(row) == len(unnamed) for row in rows):
             return [dict(zip(unnamed, row, strict=True)) for row in rows]
-    raise SignsightError(f"{name} has no header row with a column named {' or '.join(keys)}")
+    raise OtherTableError(f"{name} has no header row with a column named {' or '.join(keys)}")
+
+
+def _named(header: list[str], row: list[str], name: str) -> dict[str, str]:
+    if any(row[len(header) :]):
+        raise SignsightError(
+            f"{name}: the row of {row[0]!r} has more cells than the header; "
+            "put a cell that holds the separator in double quotes"
+        )
+    return dict(zip(header, row, strict=False))
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:

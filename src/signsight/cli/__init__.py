@@ -1,6 +1,7 @@
 """The `signsight` command. Each verb's file parses, calls the library and prints."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from io import TextIOWrapper
 from typing import Annotated
@@ -23,7 +24,7 @@ from signsight.cli import (
     tune,
 )
 from signsight.cli.output import print_error
-from signsight.errors import SignsightError, UsageError, needs_extra
+from signsight.errors import SignsightError, UsageError, is_out_of_memory, needs_extra
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -70,6 +71,8 @@ def _signsight(
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # File names need not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Pillow warns of flaws that either do no harm or end in an error of their own.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     try:
         with needs_extra("train", "this command"):
             app(arguments, prog_name="signsight")
@@ -77,5 +80,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         print_error(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
-        print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        reason = error.strerror or str(error)
+        print_error(f"{error.filename}: {reason}" if error.filename else reason)
         sys.exit(1)
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
+        print_error("out of memory; free some, or use smaller or fewer pictures")
+        sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == 130:  # Typer's silent answer to Ctrl-C.
+            print_error("interrupted")
+        raise

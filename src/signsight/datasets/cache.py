@@ -6,7 +6,6 @@ import os
 from contextlib import suppress
 from dataclasses import asdict, fields
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import platformdirs
@@ -16,7 +15,7 @@ from signsight.datasets.dataset import Dataset, Split
 from signsight.files import replacing
 
 # Raise this when reading, resizing or splitting changes its result.
-_VERSION = 2
+_VERSION = 3
 
 
 def home() -> Path:
@@ -37,10 +36,10 @@ def read(path: Path) -> Dataset | None:
                 name: Split(*(stored[f"{name}.{column.name}"] for column in fields(Split)))
                 for name in about["splits"]
             }
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+        labels = tuple(Label(**label) for label in about["labels"])
+        return Dataset(**{**about, "labels": labels, "splits": splits})
+    except Exception:  # A damaged zip can raise nearly anything.
         return None
-    labels = tuple(Label(**label) for label in about["labels"])
-    return Dataset(**{**about, "labels": labels, "splits": splits})
 
 
 def write(path: Path, dataset: Dataset) -> None:
@@ -57,6 +56,6 @@ def write(path: Path, dataset: Dataset) -> None:
     }
     with suppress(OSError):
         for stale in path.parent.glob(f"{path.name.partition('-')[0]}-*"):
-            stale.unlink()
+            stale.unlink(missing_ok=True)  # Another run may be doing the same.
         with replacing(path) as draft:
             np.savez(draft, allow_pickle=False, about=json.dumps(about), **arrays)

@@ -11,24 +11,28 @@ from signsight.datasets.tree import Tree, base_name, parent
 from signsight.errors import SignsightError, first_few
 from signsight.files import natural_order
 from signsight.images import is_picture
-from signsight.tables import read_table
+from signsight.tables import OtherTableError, read_table
 
-FILE_COLUMNS = ("file", "filename", "file_name", "path", "image", "image_name", "picture", "photo")
+FILE_COLUMNS = (
+    "file", "filename", "file_name", "path", "filepath", "file_path", "imagepath", "image_path",
+    "image", "imagename", "image_name", "picture", "photo",
+)  # fmt: skip
 NAME_COLUMNS = ("class", "label", "class_name", "classname", "signname", "sign", "name")
 ID_COLUMNS = ("class_id", "classid", "gtsrb_id")
 
 Readers = Mapping[str, Callable[[], bytes]]
+Rows = list[tuple[str, str, str]]
 
 
 def read(tree: Tree) -> Listing | None:
     """The one table in a folder of pictures. Tables of other things are passed over."""
-    tables = {}
-    for name in (name for name in tree.files if name.lower().endswith(".csv")):
-        try:
-            tables[name] = _rows(tree.files[name](), name)
-        except SignsightError:
-            if base_name(name).lower() == "labels.csv":
-                raise
+    tables, faults = _tables(tree)
+    for name, error in faults.items():
+        is_needed = not tables or split_named(base_name(name))
+        if base_name(name).lower() == "labels.csv" or (
+            is_needed and not isinstance(error, OtherTableError)
+        ):
+            raise error
     if len(tables) > 1 and not all(split_named(base_name(name)) for name in tables):
         raise SignsightError(f"{tree.root} holds several tables ({first_few(tables)}); give one")
     return _listing(tables, tree.files) if tables else None
@@ -37,6 +41,21 @@ def read(tree: Tree) -> Listing | None:
 def read_file(path: Path, beside: Tree) -> Listing:
     """A table that was named. Its pictures lie in or below its folder."""
     return _listing({path.name: _rows(path.read_bytes(), str(path))}, beside.files)
+
+
+def refuse_conflict(tree: Tree, by_folder: Listing) -> None:
+    """Folders such as monday/ and tuesday/ are no classes if a table labels what is in them."""
+    folders = {item.name: item.class_id for item in by_folder.items}
+    for table, rows in _tables(tree)[0].items():
+        known, labels = _known(table, tree.files), dict[int, str]()
+        for listed, label, _ in rows:
+            folder = folders.get(match_path(listed, known) or "")
+            if folder is not None and labels.setdefault(folder, label.lower()) != label.lower():
+                raise SignsightError(
+                    f"{tree.root}: {table} gives several labels to the pictures in "
+                    f"{by_folder.labels[folder].name}/. Give the table itself to use its labels, "
+                    "or move it away to use the folders' names"
+                )
 
 
 def path_key(text: str) -> str:
@@ -50,23 +69,38 @@ def match_path(listed: str, known: Mapping[str, str]) -> str | None:
     return next((known[ending] for ending in endings if ending in known), None)
 
 
-def _rows(data: bytes, name: str) -> list[tuple[str, str, str]]:
+def _tables(tree: Tree) -> tuple[dict[str, Rows], dict[str, SignsightError]]:
+    """The tables of labels, and why each other table is none."""
+    tables, faults = {}, {}
+    for name in (name for name in tree.files if name.lower().endswith((".csv", ".tsv"))):
+        try:
+            tables[name] = _rows(tree.files[name](), name)
+        except SignsightError as error:
+            faults[name] = error
+    return tables, faults
+
+
+def _rows(data: bytes, name: str) -> Rows:
     """File, label and split of each labelled row."""
     rows = read_table(data, name, FILE_COLUMNS, unnamed=("file", "class"))
     header = {column for row in rows for column in row}
     file = next((column for column in FILE_COLUMNS if column in header), "")
     label = next((column for column in (*NAME_COLUMNS, *ID_COLUMNS) if column in header), "")
+    for cell in (row.get(column, "") for row in rows for column in (file, label)):
+        if len(lines := cell.splitlines()) > 1:
+            raise SignsightError(f"{name}: the quote before {lines[0]!r} is not closed on its line")
     found = [
         (row.get(file, ""), normalize("NFC", row[label]), row.get("split", ""))
         for row in rows
         if row.get(label)
     ]
     if not any(is_picture(file) for file, _, _ in found):
-        raise SignsightError(f"{name} labels no picture: it needs the columns file and label")
-    return found
+        raise OtherTableError(f"{name} labels no picture: it needs the columns file and label")
+    # Two columns need no header, so one in other words, such as Datei;Schild, arrives as a row.
+    return found if "." in found[0][0] else found[1:]
 
 
-def _listing(tables: dict[str, list[tuple[str, str, str]]], files: Readers) -> Listing:
+def _listing(tables: dict[str, Rows], files: Readers) -> Listing:
     chosen: dict[str, tuple[str, str]] = {}
     spellings: dict[str, str] = {}
     for table, rows in tables.items():

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -72,7 +71,7 @@ class Tree:
     def _add_zip(self, file: Path | IO[bytes], name: str, prefix: str) -> None:
         try:
             archive = self._archives.enter_context(ZipFile(file))
-        except BadZipFile:
+        except (BadZipFile, NotImplementedError, ValueError):
             raise SignsightError(f"{name} is not a zip file, or is cut short") from None
         for member in archive.infolist():
             parts = member.filename.replace("\\", "/").removeprefix("./").split("/")
@@ -110,5 +109,7 @@ def _read_member(archive: ZipFile, member: ZipInfo) -> bytes:
         raise SignsightError(f"{member.filename} unpacks to more than the limit of 2 GiB")
     try:
         return archive.read(member)
-    except (BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except MemoryError:
+        raise
+    except Exception as error:  # Each method of compression has errors of its own.
         raise SignsightError(f"{member.filename} cannot be unpacked: {error}") from None

@@ -1,6 +1,8 @@
 """Udacity's train.p, valid.p and test.p."""
 
 import pickle
+import pickletools
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -41,7 +43,8 @@ def _items(arrays: dict[str, NDArray[Any]], name: str, split: str) -> list[Item]
     if labels.dtype.kind not in "iu" or ((labels < 0) | (labels > np.int64(_MOST_CLASSES))).any():
         raise SignsightError(f"{name}: 'labels' must be whole numbers from 0 to {_MOST_CLASSES}")
     sizes = arrays.get("sizes", np.empty(0))
-    native = sizes.tolist() if sizes.shape == (len(labels), 2) else [None] * len(labels)
+    has_sizes = sizes.shape == (len(labels), 2) and ((sizes >= 0) & (sizes < 2.0**31)).all()
+    native = sizes.tolist() if has_sizes else [None] * len(labels)
     return [
         Item(
             f"{name}[{index}]", partial(features.take, index, 0), split, label, None, native[index]
@@ -104,8 +107,17 @@ class _ArrayUnpickler(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it asks for {module}.{name}")
 
 
+def _check_claims(data: bytes) -> None:
+    """The unpickler reserves what a length or an index claims: gigabytes, for one wrong byte."""
+    with suppress(UnicodeDecodeError):  # pickletools cannot read Python 2's oldest protocol.
+        for opcode, argument, _ in pickletools.genops(data):
+            if opcode.name.endswith("PUT") and (argument or 0) > len(data):
+                raise pickle.UnpicklingError("it is damaged")
+
+
 def _load_arrays(data: bytes, name: str) -> dict[str, NDArray[Any]]:
     try:
+        _check_claims(data)
         content = _ArrayUnpickler(BytesIO(data), encoding="latin-1").load()
         return {
             key: content[key].to_array()
@@ -113,4 +125,7 @@ def _load_arrays(data: bytes, name: str) -> dict[str, NDArray[Any]]:
             if key in content
         }
     except Exception as error:  # A damaged pickle can raise nearly anything.
-        raise SignsightError(f"{name} is not a pickled dict of NumPy arrays: {error}") from None
+        if isinstance(error, MemoryError):
+            raise
+        reason = " ".join(str(error).split())
+        raise SignsightError(f"{name} is not a pickled dict of NumPy arrays: {reason}") from None

@@ -35,9 +35,30 @@ class ModelInfo:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
         try:
-            return cls(**{**fields, "labels": tuple(Label(**label) for label in fields["labels"])})
-        except (KeyError, TypeError):
-            raise SignsightError("the model's list of labels is damaged") from None
+            info = cls(**{**fields, "labels": read_labels(fields["labels"])})
+            is_sound = (
+                len(info.labels) > 0
+                and type(info.size) is int
+                and info.size > 0
+                and 0 <= info.unknown_below <= 1
+                and 0 <= info.crop_margin <= 1
+                and (info.layout, info.resize_filter) == (cls.layout, cls.resize_filter)
+            )
+        except (KeyError, TypeError, ValueError):
+            is_sound = False
+        if not is_sound:
+            raise SignsightError("the model's labels or settings are damaged")
+        return info
+
+
+def read_labels(entries: list[dict[str, Any]]) -> tuple[Label, ...]:
+    """Labels as JSON stores them. Raises TypeError or ValueError for anything else."""
+    labels = tuple(Label(**entry) for entry in entries)
+    for index, label in enumerate(labels):
+        has_names = isinstance(label.name, str) and isinstance(label.code, str | None)
+        if not (has_names and (label.mirror is None or label.mirror in range(len(labels)))):
+            raise ValueError(f"label {index} is malformed")
+    return labels
 
 
 def check_format(found: int, newest: int, path: PathLike) -> None:

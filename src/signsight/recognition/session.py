@@ -9,13 +9,14 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from signsight.errors import SignsightError, UsageError
+from signsight.errors import SignsightError, UsageError, is_out_of_memory
 from signsight.files import PathLike
 from signsight.images import Pixels
 from signsight.recognition.model_file import (
     FORMAT,
     INPUT_NAME,
     METADATA_KEY,
+    ModelInfo,
     check_format,
     find_model,
 )
@@ -51,28 +52,49 @@ class Session:
         try:
             self._session = onnxruntime.InferenceSession(content, options, list(runtime.providers))
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
-            raise SignsightError(f"{name} cannot be read as an ONNX model") from error
+            raise _failure(error, f"{name} cannot be read as an ONNX model") from error
         try:
             self.fields = json.loads(
                 self._session.get_modelmeta().custom_metadata_map[METADATA_KEY]
             )
             check_format(self.fields.pop("format"), FORMAT, name)
             self.kind = self.fields.pop("kind")
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
             raise SignsightError(f"{name} is not a signsight model: it has no labels") from None
 
     def __reduce__(self) -> tuple[type, tuple[bytes, str, Runtime]]:
         return Session, self._arguments
 
     def run(self, pictures: Pixels) -> NDArray[np.float32]:
-        return self._session.run(None, {INPUT_NAME: pictures})[0]
+        try:
+            return self._session.run(None, {INPUT_NAME: pictures})[0]
+        except Exception as error:
+            reason = " ".join(str(error).split())
+            raise _failure(error, f"{self._arguments[1]} cannot be run: {reason}") from error
+
+    def fits(self, info: ModelInfo) -> bool:
+        """Whether the graph takes pictures of this size, and has a column for each label."""
+        ends = [*self._session.get_inputs(), *self._session.get_outputs()[:1]]
+        found = [length for end in ends for length in end.shape[1:]]
+        wanted = [info.size, info.size, 3, len(info.labels)]
+        return len(found) == len(wanted) and all(
+            a == b for a, b in zip(found, wanted, strict=True) if isinstance(a, int)
+        )
+
+
+def _failure(error: Exception, message: str) -> Exception:
+    return MemoryError() if is_out_of_memory(error) else SignsightError(message)
 
 
 def open_model(model: PathLike, kind: str, runtime: Runtime | None = None) -> Session:
     """Open a `classifier` or a `detector`."""
     path = find_model(model, kind)
     session = Session(path.read_bytes(), str(path), runtime or Runtime())
+    if session.kind not in ("classifier", "detector"):
+        raise SignsightError(f"{path} is not a signsight model: its kind is {session.kind!r}")
     if session.kind != kind:
         option = "--detector" if session.kind == "detector" else "--model"
         raise UsageError(f"{model} is a {session.kind}, not a {kind}; give it as {option}")
+    if kind == "classifier" and not session.fits(ModelInfo.from_fields(session.fields)):
+        raise SignsightError(f"{path} is damaged: its labels or size do not fit its graph")
     return session

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from io import IOBase
 from typing import TypeVar, cast
 
 import numpy as np
@@ -37,9 +38,10 @@ def streamed(
 
 def _each(sources: Source | Iterable[Source]) -> Iterator[Source]:
     is_array = isinstance(sources, np.ndarray) and sources.ndim < 4
-    if is_array or isinstance(sources, str | os.PathLike | bytes | Image.Image):
+    is_buffer = isinstance(sources, bytes | bytearray | memoryview | IOBase)
+    if is_array or is_buffer or isinstance(sources, str | os.PathLike | Image.Image):
         sources = cast(list[Source], [sources])
-    for source in sources:
+    for source in cast(Iterable[Source], sources):
         if isinstance(source, str | os.PathLike):
             yield from images.find_pictures([source])
         else:
@@ -73,10 +75,6 @@ def _weight(source: Source) -> int:
             return os.stat(source).st_size  # noqa: PTH116
     if isinstance(source, Image.Image):
         return source.width * source.height
-    return (
-        source.size
-        if isinstance(source, np.ndarray)
-        else len(source)
-        if isinstance(source, bytes)
-        else 0
-    )
+    if isinstance(source, np.ndarray):
+        return source.size
+    return len(source) if isinstance(source, bytes) else 0

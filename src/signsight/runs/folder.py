@@ -4,12 +4,14 @@ import json
 from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from signsight.catalog import Label
 from signsight.datasets.dataset import Dataset
 from signsight.datasets.scenes import SceneSet
 from signsight.errors import SignsightError, UsageError
 from signsight.files import PathLike, write_text
-from signsight.recognition.model_file import MODEL_NAME, check_format, resolve
+from signsight.recognition.model_file import MODEL_NAME, check_format, read_labels, resolve
 from signsight.runs.recipe import Recipe, load_recipe
 from signsight.tables import read_table, table_text
 
@@ -104,14 +106,19 @@ def open_run(run: PathLike) -> Run:
     try:
         content = json.loads((folder / SUMMARY_NAME).read_bytes())
         check_format(content.pop("format"), FORMAT, run)
-        summary = Summary(
-            labels=tuple(Label(**label) for label in content.pop("labels")), **content
-        )
-        rows = read_table((folder / METRICS_NAME).read_bytes(), METRICS_NAME, ["epoch"])
+        content["labels"] = read_labels(content["labels"])
+        summary = TypeAdapter(Summary).validate_python(content)
+        metrics = folder / METRICS_NAME
+        rows = read_table(metrics.read_bytes(), str(metrics), ["epoch"])
         history = tuple(
             Epoch(int(row.pop("epoch")), **{name: float(value) for name, value in row.items()})
             for row in rows
         )
-    except (OSError, KeyError, TypeError, ValueError, AttributeError) as error:
+        if not 1 <= summary.kept_epoch <= len(history):
+            raise ValueError(f"{METRICS_NAME} lacks epoch {summary.kept_epoch}")
+    except ValidationError as error:
+        field = error.errors()[0]["loc"][0]
+        raise SignsightError(f"the run in {run} is damaged: it has no valid {field}") from None
+    except (OSError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise SignsightError(f"the run in {run} is damaged: {error}") from None
     return Run(folder, load_recipe(folder / RECIPE_NAME), summary, history)
