@@ -91,6 +91,16 @@ def load(source: Source, *, least_side: int | None = None, keep_alpha: bool = Fa
         raise SignsightError(" ".join(reason.split())) from None
 
 
+def stored_size(content: bytes) -> tuple[int, int]:
+    """Width and height from the header alone, or zeros for what `load` will refuse."""
+    try:
+        return _identify(BytesIO(content)).size
+    except Image.DecompressionBombError:
+        return MAX_PIXELS, MAX_PIXELS
+    except Exception:  # `load` meets the same fault, and names it.
+        return 0, 0
+
+
 def full_size(picture: Image.Image) -> tuple[int, int]:
     """The upright size that a picture from `load` would have had without `least_side`."""
     return picture.info.get(_FULL_SIZE, picture.size)
@@ -112,11 +122,15 @@ def _open(path: PathLike) -> IO[bytes]:
         raise
 
 
-def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
+def _identify(file: IO[bytes]) -> Image.Image:
     header = file.read(12)
     if not header:
         raise SignsightError("the file is empty")
-    picture = Image.open(file, formats=_heic_formats() if header[4:] in _HEIC_BRANDS else _FORMATS)
+    return Image.open(file, formats=_heic_formats() if header[4:] in _HEIC_BRANDS else _FORMATS)
+
+
+def _decode(file: IO[bytes], least_side: int | None) -> Image.Image:
+    picture = _identify(file)
     if picture.width * picture.height > MAX_PIXELS:
         raise SignsightError(_TOO_LARGE)
     if not least_side or min(picture.size) < 2 * least_side:
@@ -138,7 +152,11 @@ def _upright(picture: Image.Image) -> Image.Image:
         turn = None
     if picture.mode == "CMYK" and picture.format == "JPEG" and "adobe" not in picture.info:
         picture = ImageChops.invert(picture)  # Pillow takes all inks for inverted, as Adobe's are.
-    return picture if turn is None else picture.transpose(turn)
+    if turn is not None:
+        picture = picture.transpose(turn)
+        # Without its EXIF, so that loading the result does not turn it again.
+        picture.info = {k: v for k, v in picture.info.items() if k == "transparency"}
+    return picture
 
 
 @cache

@@ -54,6 +54,13 @@ def test_a_doubtful_table_names_the_cause(text, cause, tmp_path, write_pictures)
         load_dataset(tmp_path / "signs.csv", 16)
 
 
+def test_folders_do_not_silently_outvote_a_table(tmp_path, write_pictures):
+    write_pictures(tmp_path, ["monday/1.png", "monday/2.png", "tuesday/3.png"])
+    (tmp_path / "t.csv").write_text("file,label\n1.png,a\n2.png,b\n3.png,a")
+    with pytest.raises(SignsightError, match="several labels"):
+        load_dataset(tmp_path, 16)
+
+
 def test_a_table_s_splits_are_kept_and_a_missing_file_is_named(tmp_path, write_pictures):
     write_pictures(tmp_path, FILES)
     rows = [

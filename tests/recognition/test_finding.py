@@ -72,7 +72,8 @@ def test_boxes_are_in_the_upright_pixels_of_the_full_picture(street, tmp_path):
     stored.save(path := tmp_path / "turned.jpg", exif=exif)
     scene = signsight.Recognizer().scene(path)
     assert (scene.width, scene.height) == (1600, 3000)
-    for sign in (signsight.predict(path), *scene.signs):
+    (opened,) = signsight.Recognizer().predict_many([Image.open(path)])
+    for sign in (signsight.predict(path), opened, *scene.signs):
         assert fit(sign.xyxy, 900, 500, 400) > 0.8
 
 

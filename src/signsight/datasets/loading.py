@@ -83,8 +83,10 @@ def _recognise(tree: Tree) -> Listing:
         return listing
     by_folder = folders.read(tree)
     # A single folder, such as images/, is no class if a table labels its pictures.
-    is_plain = by_folder and len(by_folder.labels) > 1
-    if listing := by_folder if is_plain else label_table.read(tree) or by_folder:
+    if by_folder and len(by_folder.labels) > 1:
+        label_table.refuse_conflict(tree, by_folder)
+        return by_folder
+    if listing := label_table.read(tree) or by_folder:
         return listing
     raise SignsightError(
         f"{tree.root} holds no labelled pictures: expected GTSRB (its test pictures need "

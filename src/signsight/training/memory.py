@@ -3,6 +3,7 @@
 They stand in for the training pictures, which the person who adds a class does not have.
 """
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -69,5 +70,13 @@ class Memory:
                 packed, shape, steps = stored["packed"], stored["shape"], stored["steps"]
             flat = np.stack([packed >> 4, packed & 15], 2).reshape(len(packed), -1)
             return cls(flat[:, : shape[1:].prod()].reshape(shape), steps)
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+            EOFError,
+            RuntimeError,
+            BadZipFile,
+            zlib.error,
+        ) as error:
             raise SignsightError(f"{path} is damaged: {error}") from None

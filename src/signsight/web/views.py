@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 from signsight import images
-from signsight.boxes import widened
 from signsight.recognition.occlusion import heat_map
 from signsight.recognition.recognizer import Recognizer
 from signsight.recognition.results import Box, Guess, Prediction, Sign
@@ -50,8 +49,7 @@ class View:
 
 def view(recognizer: Recognizer, upload: Upload) -> View:
     picture = images.load(upload.content)
-    # Left in, the EXIF tag would turn the picture again, and comments would reach the previews.
-    picture.info.clear()
+    picture.info.clear()  # Its comments would reach the previews.
     # A scene lists only named signs. The main sign may be an unknown one, or fill the frame.
     signs: list[Sign | Prediction] = [*recognizer.detect(picture)] or [recognizer.predict(picture)]
     cards = tuple(_card(recognizer, picture, sign, sign.xyxy) for sign in signs if sign.xyxy)
@@ -70,7 +68,7 @@ def heat(recognizer: Recognizer, upload: Upload) -> dict[str, str]:
 
 def _card(recognizer: Recognizer, picture: Image.Image, sign: Sign | Prediction, box: Box) -> Card:
     classifier, boxes = recognizer.classifier, np.array([box])
-    reach = widened(boxes, classifier.info.crop_margin).clip(0, picture.size * 2)[0]
+    reach = classifier.reach(picture, boxes)[0]
     crop = images.resize(picture, _CROP, tuple(reach.tolist()))
     return Card(
         sign.class_id,

@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from signsight.errors import SignsightError
+from signsight.images import stored_size
 from signsight.web.answers import answer, busy, failure
-from signsight.web.dimensions import stored_size
 from signsight.web.limits import Limits
 from signsight.web.uploads import Upload, receive
 

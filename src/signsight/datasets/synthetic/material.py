@@ -57,7 +57,7 @@ def _read_backgrounds(data: PathLike) -> list[Backdrop]:
     if holds_scenes(data):
         with open_scenes(data) as scenes:
             return backdrops(scenes.split("train")[:_MOST_BACKGROUNDS])
-    found = []
+    found: list[Backdrop] = []
     for path in list(images.find_pictures([locate(data)[1]]))[:_MOST_BACKGROUNDS]:
         try:
             picture = images.load(path, least_side=800)
