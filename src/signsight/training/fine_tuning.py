@@ -46,7 +46,8 @@ class FineTuneFit(ClassifierFit):
         present = {
             label.code for label, best in zip(labels, rows.max(0), strict=True) if best > 0.02
         }
-        known = {label.code for label in labels} - present - {x.code for x in dataset.labels}
+        wanted = {label.code for label in material.labels_with(dataset.labels)}
+        known = {label.code for label in labels} - present - wanted
         strangers = [face for code, face in drawn_designs().items() if code in known]
         return dataset, replace(material, strangers=strangers)
 

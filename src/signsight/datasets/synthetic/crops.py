@@ -37,10 +37,10 @@ def signless_crop(faces: Sequence[Face], scenery: Scenery, size: int, random: Ge
     side = _SIGN
     patches = [scenery.patch(side, random) for _ in range(pick((1, 2), random))]
     picture = max(patches, key=Image.Image.entropy)
-    if faces and (kind := random.random()) < 0.2:
-        share = random.uniform(0.15, 0.36) if kind < 0.08 else random.uniform(0.5, 1.3)
+    if faces and (kind := random.random()) < 0.6:
+        share = random.uniform(0.15, 0.36) if kind < 0.24 else random.uniform(0.5, 1.3)
         off = random.uniform(-0.35, 0.35, 2)
-        if kind > 0.16:
+        if kind > 0.48:
             share = random.uniform(2.6, 5)
             off *= share * 0.8
         elif share >= 0.5:

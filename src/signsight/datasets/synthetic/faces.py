@@ -137,6 +137,14 @@ def decoy(face: Face, filling: Image.Image, random: Generator) -> Face:
     """A sign's outline around something else: its own back, a wheel, a lamp, a coin, a fruit."""
     size, kind = face.picture.size, random.random()
     paint = filling.resize(size)
+    if kind > 0.88:  # A traffic light or a tail light.
+        glow = pick(((255, 30, 20), (255, 130, 0), (20, 240, 170)), random)
+        core = Image.new("RGB", size, pick(((255, 235, 40), (255, 200, 90), glow), random))
+        reach = random.uniform(90, 170)
+        rim = Image.radial_gradient("L").resize(size).point(lambda v: 128 + 6 * (v - reach))
+        core.paste(glow, mask=rim)
+        core.putalpha(face.picture.getchannel("A"))
+        return Face(core, face.aspect, face.class_id, int(random.integers(30)))
     if kind < 0.35:
         paint = Image.blend(Image.new("RGB", size, colour(random)), paint, random.uniform(0, 0.5))
     elif kind < 0.6:

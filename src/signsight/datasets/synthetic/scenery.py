@@ -93,9 +93,14 @@ def _clutter(random: Generator, side: int = 320) -> Image.Image:
     pen = ImageDraw.Draw(picture)
     palette = [colour(random) for _ in range(random.integers(2, 12))] + [(255,) * 3, (0,) * 3]
     palette.append(pick(((200, 25, 30), (25, 80, 170), (245, 190, 20), (60, 120, 40)), random))
-    reaches = [log_uniform(3, side / 3, random) for _ in range(int(log_uniform(10, 400, random)))]
+    # Many small shapes of one kind are a texture: gravel, twigs, leaves or stars.
+    only = random.uniform(0, 0.85) if random.random() < 0.4 else None
+    largest, count = (side / 3, (10, 400)) if only is None else (side / 12, (100, 1500))
+    if only is not None and random.random() < 0.4:
+        picture.paste(pick(palette, random), (0, 0, side, side))
+    reaches = [log_uniform(3, largest, random) for _ in range(int(log_uniform(*count, random)))]
     for reach in sorted(reaches, reverse=True):
-        centre, kind = random.uniform(0, side, 2), random.random()
+        centre, kind = random.uniform(0, side, 2), only or random.random()
         ink, edge = pick(palette, random), pick(palette, random)
         half = reach * np.exp(random.normal(0, 0.25, 2))
         box = [*(centre - half), *(centre + half)]

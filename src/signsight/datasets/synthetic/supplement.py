@@ -7,18 +7,17 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from signsight.boxes import Boxes, intersections, sizes
-from signsight.catalog import GTSRB, SIGNS, Label, lined_up
+from signsight.catalog import SIGNS, Label, lined_up
 from signsight.datasets.dataset import Dataset, Ids
 from signsight.datasets.synthetic.chance import pick
-from signsight.datasets.synthetic.crops import lure_crop, sign_crop, signless_crop
+from signsight.datasets.synthetic.crops import sign_crop
 from signsight.datasets.synthetic.designs import Designs
-from signsight.datasets.synthetic.faces import decoy, drawn_faces, other_faces, real_faces
+from signsight.datasets.synthetic.faces import drawn_faces, other_faces, real_faces
+from signsight.datasets.synthetic.rejects import Rejects
 from signsight.datasets.synthetic.scenery import Backdrop, Scenery
 from signsight.errors import UsageError
 from signsight.images import Pixels
 from signsight.progress import progress_bar
-from signsight.recognition.recognizer import Recognizer
 
 _REJECTED = 0.34
 
@@ -85,48 +84,21 @@ def render_supplement(
     ]
     if not signs and not rejects:
         raise UsageError("data.rendered needs something to render: give --designs DIR")
-    others = other_faces(
-        material.designs, rejects * (1 + count // 30 + 100 * (count < 10_000)), len(labels), random
-    )
-    strangers = {len(labels): material.strangers} if material.strangers and rejects else {}
-    others += drawn_faces(strangers, [*labels, Label("")], material.designs, len(others), random)
-    scenery = Scenery(material.backgrounds, random, clutter=min(400, 10 + count // 300))
-    lures = _lures(scenery) if rejects else []
+    scenery = Scenery(material.backgrounds, random, clutter=min(600, 10 + count // 300))
     rejected = (_REJECTED if material.designs.files else 1 - material.own_count / count) * rejects
+    others = [other_faces(material.designs, 100 + count // 30, len(labels), random)]
+    if material.strangers:
+        strangers = {len(labels): material.strangers}
+        others.append(drawn_faces(strangers, [*labels, Label("")], material.designs, 150, random))
+    unwanted = Rejects(signs, others, scenery, size) if rejects else None
     pictures = np.empty((count, size, size, 3), np.uint8)
     class_ids = np.full(count, len(labels))
     with progress_bar() as progress:
         for index in progress.track(range(count), description="Rendering"):
-            if random.random() >= rejected:
+            if unwanted and random.random() < rejected:
+                pictures[index] = unwanted.render(random)
+            else:
                 face = pick(signs, random)
                 pictures[index] = sign_crop(face, scenery, size, 22, random)
                 class_ids[index] = face.class_id
-            elif (kind := random.random()) < 0.33:
-                # A blur is likelier to be a known sign than an odd one, so these stay legible.
-                pictures[index] = sign_crop(pick(others, random), scenery, size, 30, random)
-            elif kind < 0.45:
-                face = decoy(pick(signs or others, random), scenery.patch(48, random), random)
-                pictures[index] = sign_crop(face, scenery, size, 22, random)
-            elif kind < 0.8 and lures:
-                pictures[index] = lure_crop(*pick(lures, random), size, random)
-            else:
-                pictures[index] = signless_crop(signs or others, scenery, size, random)
     return pictures, class_ids
-
-
-def _lures(scenery: Scenery) -> list[tuple[Image.Image, Boxes]]:
-    """What the shipped detector takes for signs in the scenery: the hardest things to reject."""
-    recognizer, lures = Recognizer(threads=1), []
-    unmarked_classes = np.array([label not in SIGNS[: len(GTSRB)] for label in recognizer.labels])
-    for picture, marks in (backdrop for album in scenery.albums for backdrop in album):
-        boxes, scores = recognizer.detector.find(picture, 0.02)
-        boxes, scores = boxes[:60], scores[:60]
-        rows = recognizer.classifier.read(picture, boxes)
-        # Scenes leave most kinds of sign unmarked, and tiny ones of any kind.
-        may_be_sign = (rows[:, unmarked_classes].sum(1) > 0.3) & (scores > 0.3)
-        may_be_sign |= (rows.max(1) > 0.9) & (scores > 0.8) & (sizes(boxes).max(1) < 22)
-        free = ~intersections(boxes, np.concatenate([marks, boxes[may_be_sign]])).any(1)
-        # Those that the classifier falls for as well come up more often.
-        for box, named in zip(boxes[free, None], rows[free].max(1), strict=True):
-            lures += [(picture, box)] * (1 + round(3 * named))
-    return lures

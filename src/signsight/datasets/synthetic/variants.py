@@ -75,6 +75,8 @@ def variant(code: str, design: Image.Image, designs: Designs, random: Generator)
     elif code == "205" and random.random() < 0.4:
         words = lettering.text(pick(("YIELD", "GIVE WAY"), random), random)
         stamp(face, words, pick((_RED, _BLACK), random), _about((0.38, 0.13), random), (0.5, 0.28))
+    elif code == "267":
+        _adorn_bar(face, random)
     elif code in _BANS and random.random() < 0.4:
         _slash(face, random)
     return face
@@ -157,6 +159,9 @@ def _speed(family: str, number: str, random: Generator) -> Image.Image:
         stamp(face, digits, ink, (0.85 * width, 0.8 * height), (0.5, 0.43))
         unit = lettering.text(pick(("km", "km/h"), random), random)
         stamp(face, unit, ink, (0.3, 0.13), (0.5, 0.7))
+    elif len(number) == 2 and family in ("274", "278") and random.random() < 0.1:  # Until 1988.
+        stamp(face, digits, ink, (0.75 * width, 0.9 * height), (0.41, 0.5))
+        stamp(face, lettering.text("km", random), ink, (0.2, 0.15), (0.72, 0.59))
     else:
         stamp(face, digits, ink, (width, height))
     pen = ImageDraw.Draw(face)
@@ -228,13 +233,32 @@ def _warning(code: str, figure: Image.Image, random: Generator) -> Image.Image:
         stamp(face, figure, ink, _about((0.19, 0.29), random), (0.5 - 0.12 * side, 0.71))
     elif code == "138":  # With its rider.
         stamp(face, figure, ink, _about((0.42, 0.26), random), (0.5, 0.73))
-        pen.line(
-            _scaled(0.5, 0.68, 0.47, 0.58, 0.54, 0.53, 0.49, 0.44, 0.43, 0.53), ink, 6, "curve"
-        )
+        rider = _scaled(0.5, 0.68, 0.47, 0.58, 0.54, 0.53, 0.49, 0.44, 0.43, 0.53)
+        pen.line(rider, ink, int(random.integers(3, 8)), "curve")
         pen.circle((0.48 * SIDE, 0.39 * SIDE), 5, ink)
     else:
         stamp(face, figure, ink, _about((0.26, 0.46), random), (0.5, 0.62))
     return face
+
+
+def _adorn_bar(face: Image.Image, random: Generator) -> None:
+    """A no-entry sign bears words in some countries, and street art in many."""
+    if random.random() < 0.3:
+        for words, y in zip(
+            pick((("DO NOT", "ENTER"), ("NO", "ENTRY")), random), (0.27, 0.73), strict=True
+        ):
+            size = _about((0.1 * len(words), 0.14), random)
+            stamp(face, lettering.text(words, random), _WHITE, size, (0.5, y))
+    else:
+        figure = pick((_scribble, lettering.symbol), random)(random)
+        size, centre = random.uniform(0.2, 0.6, 2), random.uniform(0.38, 0.62, 2)
+        stamp(
+            face,
+            figure,
+            pick((_BLACK, _BLACK, None), random) or colour(random),
+            tuple(size),
+            tuple(centre),
+        )
 
 
 def _slash(face: Image.Image, random: Generator) -> None:
