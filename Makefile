@@ -29,13 +29,15 @@ test-wheel: $(VENV)/.dev
 benchmark: $(VENV)/.dev $(VENV)-yolo/yolo26n.onnx
 	$(BIN)/python -m benchmarks.speed $(DATA) --yolo $(VENV)-yolo/yolo26n.onnx $(OPTIONS)
 
-# docs/model-card.md says where DESIGNS and PHOTOS come from.
+# docs/model-card.md says where DESIGNS and PHOTOS come from. Each step uses the models before it.
+TRAIN = $(BIN)/signsight train --designs $(DESIGNS)
 weights: $(VENV)/.dev
-	$(BIN)/signsight train gtsdb --recipe detector --designs $(DESIGNS) --crops gtsrb \
-		--backgrounds $(PHOTOS) --out runs/detector
-	$(BIN)/signsight train gtsrb --recipe shipped --designs $(DESIGNS) \
-		--backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/classifier
-	for kind in detector classifier; do cp runs/$$kind/*.* $(SHIPPED)/$$kind; done
+	$(TRAIN) gtsdb --recipe detector --crops gtsrb --backgrounds $(PHOTOS) --out runs/detector
+	cp runs/detector/*.* $(SHIPPED)/detector
+	$(TRAIN) gtsrb --recipe shipped --backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/first
+	cp runs/first/*.* $(SHIPPED)/classifier
+	$(TRAIN) gtsrb --recipe refine --from shipped --backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/second
+	cp runs/second/*.* $(SHIPPED)/classifier
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -43,6 +43,19 @@ def lined_up(labels: Iterable[Label]) -> tuple[Label, ...]:
     return tuple(replace(x, mirror=places.get(x._fact("mirror"))) if x.code else x for x in labels)
 
 
+def places_among(known: Iterable[Label], labels: Iterable[Label]) -> list[int]:
+    """The id of each label among the known ones, or -1.
+
+    A label is matched by its name, in any case. As a folder's name cannot hold the slash of
+    "km/h", a name such as DE_274-50 stands for that StVO number.
+    """
+    known = list(known)
+    exact = {label.name: class_id for class_id, label in enumerate(known)}
+    loose = {f"de_{x.code}": class_id for class_id, x in enumerate(known) if x.code}
+    loose |= {name.casefold(): class_id for name, class_id in exact.items()}
+    return [exact.get(x.name, loose.get(x.name.casefold(), -1)) for x in labels]
+
+
 def with_mirrors(labels: tuple[Label, ...], wishes: Iterable[str]) -> tuple[Label, ...]:
     """A wish is the name of a class that is its own mirror image, or `one=other` for a pair."""
     ids, result = {label.name: class_id for class_id, label in enumerate(labels)}, list(labels)

@@ -87,6 +87,9 @@ def test_a_table_s_splits_are_kept_and_a_missing_file_is_named(tmp_path, write_p
         ("clip{}_frame1.png", "clip{}_frame2.png"),
         ("sign{}/1.png", "sign{}/2.png"),
         ("p{}_jpg.rf.0a.png", "p{}_jpg.rf.1b.png"),
+        ("p{}.png", "p{} copy (2).png"),
+        ("c{}_frame2_jpg.rf.0a.png", "c{}_frame3_jpg.rf.1b.png"),
+        ("IMG_20240501_1015{:02}.png", "IMG_20240501_1015{:02} (1).png"),
         ("p{}.png", "darker{}.jpg"),
     ],
 )

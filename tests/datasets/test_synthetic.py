@@ -27,7 +27,8 @@ def test_a_drawing_on_paper_is_cut_out_and_keeps_its_white_middle(street):
     assert alpha.shape == pytest.approx((160, 160), abs=2)
     assert (alpha[0, 0], alpha[80, 80]) == (0, 255)
     assert is_drawing(paper)
-    assert not is_drawing(street((90, 90), ("250", 20, 20, 50)))
+    photo = street((90, 90), ("250", 20, 20, 50))
+    assert not any(map(is_drawing, [photo, Image.eval(photo, lambda value: value // 8)]))
 
 
 def test_designs_add_their_classes_after_the_data_s(two_classes, tmp_path, brief):

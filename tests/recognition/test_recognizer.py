@@ -72,6 +72,18 @@ def test_a_buffer_that_the_caller_fills_again_is_read_as_it_was():
     assert [result.code for result in signsight.Recognizer().predict_many(frames())] == codes
 
 
+def test_a_file_that_the_caller_writes_again_is_read_as_it_was(tmp_path):
+    codes, path = ["274-30", "274-50", "274-70"], tmp_path / "latest.png"
+
+    def captures():
+        for code in codes:
+            scene(code, 0, 64).save(path)
+            yield path
+
+    results = signsight.Recognizer().predict_many(captures())
+    assert [(r.source, r.code) for r in results] == [(str(path), code) for code in codes]
+
+
 def test_results_come_before_the_input_ends(stop):
     endless = iter(lambda: stop, None)
     assert next(signsight.Recognizer().predict_many(endless)).code == "206"

@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 
 import signsight
 from signsight.runs.folder import open_run
+from signsight.runs.inheritance import inheriting
 from signsight.runs.recipe import Recipe, load_recipe
 from signsight.training.classifier_fit import compute_logits
 from signsight.training.networks import build_network
@@ -71,5 +72,5 @@ def test_a_newer_or_damaged_run_is_refused(tmp_path):
 
 
 def test_the_shipped_weights_come_from_the_shipped_recipe():
-    assert open_run("shipped").recipe == load_recipe("shipped")
+    assert open_run("shipped").recipe == inheriting(load_recipe("refine"), "shipped", {})
     assert open_run("shipped-detector").recipe == load_recipe("detector")

@@ -32,6 +32,10 @@ def test_openvino_agrees(exported, street):
         )
         theirs, ours = model(pictures)[0], open_model(result.path, result.kind).run(pictures)
         if result.kind == "detector":
+            firing = ours[..., 0] > 0.5
+            np.testing.assert_allclose(
+                theirs[firing], ours[firing], atol=2 if result.int8 else 0.01
+            )
             theirs, ours = theirs[..., 0], ours[..., 0]
         assert ours.max() > 0.9
         np.testing.assert_allclose(theirs, ours, atol=0.1 if result.int8 else 1e-3)

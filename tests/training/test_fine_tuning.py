@@ -135,7 +135,21 @@ def test_wrong_starts_are_refused(own, drawn_run, tmp_path):
         ({"start": "shipped", "settings": {"input.size": 64}}, "comes from the run"),
         ({"start": "shipped-detector"}, "--recipe detector"),
         ({"designs": own}, "renders nothing"),
+        ({"start": "shipped", "designs": own}, "StVO number"),
+        ({"start": "shipped", "add": True, "settings": {"network.rejects": False}}, "differs"),
     ]:
         with pytest.raises(UsageError, match=cause):
             signsight.train(own, out=tmp_path / "run", **options)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_known_class_by_its_number_and_int8_of_few_pictures(tmp_path):
+    (tmp_path / "data/DE_274-50").mkdir(parents=True)
+    scene("274-50", 0, 64).save(tmp_path / "data/DE_274-50/0.png")
+    settings = {"schedule.epochs": 1, "data.least_per_epoch": 64, "data.rendered": 30}
+    run = signsight.train(
+        tmp_path / "data", start="shipped", add=True, out=tmp_path / "run", settings=settings
+    )
+    assert run.summary.labels == SIGNS
+    assert signsight.evaluate(tmp_path / "data", run, split="all").accuracy == 1
+    assert signsight.export(run, out=tmp_path / "small.onnx", int8=True).pictures > 300

@@ -14,8 +14,8 @@ from signsight.images import Pixels
 _ALIKE = 0.95
 # What copying, exporting and cutting a video into frames add to a name.
 _ADDITIONS = re.compile(
-    r"(_(jpe?g|png)\.rf\.\w+| ?\(\d+\)|[ _-]+(copy|kopie|aug\w*|edit\w*)( ?\d+)?"
-    r"|[_-]f(rame)?[_-]?\d+|(?<=\d)[_-]\d+)$",
+    r"(_(jpe?g|png)\.rf\.[a-z0-9]+| ?\(\d+\)|[ _-]+(copy|kopie|aug[a-z]*|edit[a-z]*)( ?\d+)?"
+    r"|[_-]f(rame)?[_-]?\d+|(?<=\d)(?<!\d{8})[_-]\d+)+$",  # A date's time is no frame number.
     re.IGNORECASE,
 )
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from signsight.boxes import Boxes, overlaps, sizes
+from signsight.boxes import Boxes, centres, overlaps, sizes
 from signsight.files import PathLike
 from signsight.images import Pixels, resize
 from signsight.recognition.session import Runtime, open_model
@@ -31,7 +31,27 @@ class Detector:
 
     def find(self, picture: Image.Image, least_score: float) -> tuple[Boxes, Boxes]:
         """(n, 4) boxes and their (n,) scores, from the surest down."""
-        return propose(picture, self._cells, least_score)
+        boxes, scores = propose(picture, self._cells, least_score / 2)
+        for start in range(0, len(boxes), 64):
+            some = slice(start, start + 64)
+            boxes[some], scores[some] = self._look_again(picture, boxes[some], scores[some])
+        boxes = boxes.clip(0, picture.size * 2)
+        return _merged(np.c_[boxes, scores][(scores >= least_score) & (sizes(boxes).min(1) >= 4)])
+
+    def _look_again(self, picture: Image.Image, boxes: Boxes, scores: Boxes) -> tuple[Boxes, Boxes]:
+        """At the size where the network is most exact, which a coarse copy seldom shows."""
+        reach = 0.85 * sizes(boxes).max(1, keepdims=True)
+        windows = np.c_[centres(boxes) - reach, centres(boxes) + reach]
+        cells = self._session.run(np.array([_window(picture, box) for box in windows]))
+        rows, columns = np.indices(cells.shape[:3])[1:].reshape(2, -1)
+        seen = _placed(cells.reshape(-1, 5), rows, columns, (0, 0)).reshape(len(boxes), -1, 5)
+        found = seen[..., :4] * reach[:, None] / 32 + np.tile(windows[:, None, :2], 2)
+        fits = [overlaps(box[None], cell)[0] > 0.4 for box, cell in zip(boxes, found, strict=True)]
+        second = seen[..., 4] * fits
+        # The first box has a faint vote, so that it stands where the second look sees nothing.
+        weights = np.c_[second, np.full(len(boxes), 0.05)][..., None] ** 4
+        voted = (weights * np.concatenate([found, boxes[:, None]], 1)).sum(1) / weights.sum(1)
+        return voted, (scores + second.max(1)) / 2
 
     def find_subjects(self, thumbnails: Pixels) -> tuple[Boxes, Boxes]:
         """The surest box of each of (n, size, size, 3), in shares of the side, and its score."""
@@ -91,6 +111,18 @@ def _tiles(picture: Image.Image) -> Iterator[tuple[Pixels, tuple[int, int], Boxe
                 .tolist()
             )
             yield _matted(picture.crop(box), 0), (box[0], box[1]), core
+
+
+def _window(picture: Image.Image, box: Boxes) -> Pixels:
+    """A square part, which may reach beyond the picture, at 64 pixels a side."""
+    inside = box.clip(0, picture.size * 2)
+    place = ((inside - np.tile(box[:2], 2)) * 64 / (box[2] - box[0])).round().astype(int)
+    left, top, right, bottom = place.tolist()
+    pixels = np.full((64, 64, 3), GREY, np.uint8)
+    if right > left and bottom > top:
+        size, part = (right - left, bottom - top), tuple(inside.tolist())
+        pixels[top:bottom, left:right] = picture.resize(size, Image.Resampling.BILINEAR, part, 2)
+    return pixels
 
 
 def _matted(picture: Image.Image, mat: int) -> Pixels:

@@ -17,8 +17,8 @@ def heat_map(classifier: Classifier, picture: Pixels) -> NDArray[np.float64]:
     rows = classifier.probabilities(np.concatenate([picture[None], covered])).astype(float) + 1e-30
     # Odds, not the probability, which stays at 1.0 until most of a clear sign is gone.
     answer = rows[0].argmax()
-    # The model's "none of these" is what a row lacks of 1, which float32 holds only down to 1e-7.
-    rest = np.delete(rows, answer, axis=1).sum(1) + (1 - rows.sum(1) - 1e-6).clip(min=0)
+    # The model's "none of these" is what a row lacks of 1, which float32 holds only so finely.
+    rest = np.delete(rows, answer, axis=1).sum(1) + (1 - rows.sum(1) - 1e-6).clip(min=1e-30)
     log_odds = np.log(rows[:, answer] / rest)
     heat = (np.tensordot(log_odds[0] - log_odds[1:], masks, 1) / masks.sum(0)).clip(min=0)
     return heat / (heat.max() or 1)

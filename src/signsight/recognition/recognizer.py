@@ -1,6 +1,5 @@
 """Name the main sign of a picture, or find all of its signs."""
 
-import os
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache, partial
@@ -21,7 +20,7 @@ from signsight.recognition.main_sign import SEARCH_SIDE, Reading, main_signs
 from signsight.recognition.results import Box, Failure, Guess, Prediction, Scene, Sign, Track
 from signsight.recognition.session import Providers, Runtime
 from signsight.recognition.sightings import Sightings, sight
-from signsight.recognition.streaming import streamed
+from signsight.recognition.streaming import name_of, streamed
 
 T = TypeVar("T")
 
@@ -151,13 +150,13 @@ class Recognizer:
                 held[index] = picture = images.load(source, least_side=SEARCH_SIDE)
                 pixels += picture.width * picture.height
             except SignsightError as error:
-                results[index] = Failure(_name(source), str(error))
+                results[index] = Failure(name_of(source), str(error))
             if held and (pixels > _PIXELS_AT_ONCE or index == len(sources) - 1):
                 pictures = list(held.values())
                 wholes = np.array([images.resize(p, self.classifier.info.size) for p in pictures])
                 readings = main_signs(pictures, wholes, self.detector, self.classifier)
                 for (place, picture), reading in zip(held.items(), readings, strict=True):
-                    results[place] = self._decide(_name(sources[place]), picture, reading, top_k)
+                    results[place] = self._decide(name_of(sources[place]), picture, reading, top_k)
                 held, pixels = {}, 0
         return [results[index] for index in range(len(sources))]
 
@@ -180,7 +179,7 @@ class Recognizer:
             try:
                 picture = images.load(source)
             except SignsightError as error:
-                results.append(Failure(_name(source), str(error)))
+                results.append(Failure(name_of(source), str(error)))
                 continue
             found = self.sightings(picture)
             found = found.select(found.confidences >= min_confidence)
@@ -190,7 +189,7 @@ class Recognizer:
                 signs.append(
                     Sign(best.class_id, best.code, best.name, best.probability, _rounded(box), top)
                 )
-            results.append(Scene(_name(source), *picture.size, tuple(signs)))
+            results.append(Scene(name_of(source), *picture.size, tuple(signs)))
         return results
 
 
@@ -199,10 +198,6 @@ def _check(top_k: int, min_confidence: float = 0) -> None:
         raise UsageError(f"top_k must be at least 1, not {top_k}")
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"min_confidence lies between 0 and 1, not at {min_confidence}")
-
-
-def _name(source: Source) -> str | None:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
 def _rounded(box: NDArray[np.floating]) -> Box:

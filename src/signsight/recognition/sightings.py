@@ -1,6 +1,7 @@
 """Find, then read: all that may be a sign in one picture, before any threshold."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,11 @@ from signsight.boxes import Boxes, areas, intersections, widened
 from signsight.recognition.classifier import Classifier
 from signsight.recognition.detector import Detector
 
-_LEAST_SCORE = 0.1
+_LEAST_SCORE = 0.15
+# Chosen on validation scenes and crops, rendered signs, and pictures with no sign.
+_EVEN_SCORE = 0.9
+"""At this score, the detector neither adds to the classifier's belief nor takes from it."""
+_SAY, _MOST_SCORE, _LEAST_DOUBT = 0.8, 0.98, 0.02
 
 
 @dataclass(frozen=True)
@@ -22,20 +27,26 @@ class Sightings:
     probabilities: NDArray[np.float32]
     """(n, classes). What a row lacks of 1 is the classifier's "none of these"."""
 
-    @property
+    @cached_property
     def beliefs(self) -> NDArray[np.floating[Any]]:
-        """(n, classes): the probabilities, less the detector's doubt.
+        """(n, classes): the probabilities, once the detector has had its say."""
+        return combined(self.probabilities, self.scores)
 
-        The classifier rejects most false alarms by itself, so that doubt counts only in part.
-        """
-        return self.probabilities * self.scores[:, None] ** 0.25
-
-    @property
+    @cached_property
     def confidences(self) -> NDArray[np.floating[Any]]:
         return self.beliefs.max(1)
 
     def select(self, which: NDArray[Any]) -> Self:
         return type(self)(self.boxes[which], self.scores[which], self.probabilities[which])
+
+
+def combined(
+    probabilities: NDArray[np.floating[Any]], scores: NDArray[np.floating[Any]], least_doubt: float = _LEAST_DOUBT
+) -> NDArray[np.floating[Any]]:
+    """Weigh the classifier's "none of these" by the detector's odds against a sign."""
+    named, scores = probabilities.sum(1), scores.clip(_LEAST_SCORE, _MOST_SCORE)
+    against = ((1 - scores) / scores * _EVEN_SCORE / (1 - _EVEN_SCORE)) ** _SAY
+    return probabilities / (named + against * (1 - named).clip(min=least_doubt))[:, None]
 
 
 def sight(picture: Image.Image, detector: Detector, classifier: Classifier) -> Sightings:
@@ -57,13 +68,14 @@ def _are_parts(found: Sightings) -> NDArray[np.bool_]:
     """The ring on a zone sign is no speed limit, and one sign has one box."""
     area, confidence = areas(found.boxes), found.confidences
     shared = intersections(found.boxes, found.boxes)
-    is_part = np.zeros(len(area), bool)
+    is_part, classes = np.zeros(len(area), bool), found.probabilities.argmax(1)
     for index in range(len(area)):
         if is_part[index] or confidence[index] < 0.1:
             continue
         nested = shared[index] > 0.6 * np.minimum(area, area[index])
         nested[: index + 1] = False
-        is_whole = nested & (area > 1.5 * area[index]) & (confidence > 0.7)
+        is_whole = nested & (area > 1.5 * area[index]) & (confidence > 0.7) & (found.scores > 0.5)
+        is_whole &= classes != classes[index]
         if is_whole.any():
             is_part[index] = True
         else:

@@ -2,10 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from io import IOBase
+from pathlib import Path
 from typing import TypeVar, cast
 
 import numpy as np
@@ -17,6 +18,18 @@ from signsight.images import Source
 T = TypeVar("T")
 
 _MOST_PICTURES, _MOST_BYTES = 64, 2**19
+_MOST_HELD = 2**27
+
+
+class _Content(bytes):
+    path: str
+
+
+def name_of(source: Source) -> str | None:
+    """The path, if the picture came from one."""
+    if isinstance(source, _Content):
+        return source.path
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
 def streamed(
@@ -43,13 +56,19 @@ def _each(sources: Source | Iterable[Source]) -> Iterator[Source]:
         sources = cast(list[Source], [sources])
     for source in cast(Iterable[Source], sources):
         if isinstance(source, str | os.PathLike):
-            yield from images.find_pictures([source])
+            found = images.find_pictures([source])
+            yield from found if isinstance(sources, Sequence) else map(_snapshot, found)
         else:
             yield _snapshot(source)
 
 
 def _snapshot(source: Source) -> Source:
-    """The caller may fill the same buffer again, or close the file, before this one's turn."""
+    """The caller may fill the same buffer or file again, or close it, before this one's turn."""
+    if isinstance(source, str) and 0 < _weight(source) < _MOST_HELD:
+        with suppress(OSError):
+            content = _Content(Path(source).read_bytes())
+            content.path = source
+            return content
     if isinstance(source, Image.Image):
         with suppress(Exception):  # Its turn will report the failure.
             return images.load(source).copy()

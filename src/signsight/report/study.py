@@ -27,7 +27,7 @@ class Study:
     exploration: Exploration
     scores: dict[str, Evaluation]
     final_split: str
-    """The test split or, with none, the validation split."""
+    """The test split or, with none, the validation split, or else the training split."""
     photos: PhotoTrial | None
     example: images.Source
     trace: Trace

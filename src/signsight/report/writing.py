@@ -168,6 +168,11 @@ def _summary(studies: Studies) -> list[Block]:
         if {"train", "validation"} <= study.scores.keys()
         and not study.run.learnt_from(study.dataset)
     ]
+    cautions += [
+        f"{name} had too few pictures to hold any out, so its figures are of those it learnt from."
+        for name, study in studies.items()
+        if study.final_split == "train"
+    ]
     results = [
         f"{name} names {s.final.count - s.final.errors:,} of {s.final.count:,} {s.final_split} "
         f"pictures correctly ({s.final.accuracy:.2%})"

@@ -30,6 +30,8 @@ def inheriting(recipe: Recipe, start: PathLike, changes: Mapping[str, Any]) -> R
         raise UsageError(f"{first_few(fixed)} cannot change: it comes from the run in --from")
     name = start if start in ("shipped", "shipped-detector") else Path(start).resolve()
     shape = {setting: base.settings()[setting] for setting in _SHAPE}
+    if changes.get("network.adds"):
+        shape["network.rejects"] = base.network.rejects
     return recipe.override(shape | {"network.start": os.fspath(name), "network.pretrained": False})
 
 
@@ -37,6 +39,7 @@ def base_of(recipe: Recipe) -> Run | None:
     if not recipe.network.start:
         return None
     base = open_run(recipe.network.start)
-    if differing := [n for n in _SHAPE if base.recipe.settings()[n] != recipe.settings()[n]]:
+    names = (*_SHAPE, "network.rejects") if recipe.network.adds else _SHAPE
+    if differing := [n for n in names if base.recipe.settings()[n] != recipe.settings()[n]]:
         raise UsageError(f"{first_few(differing)} differs from that of {base.folder}; use --from")
     return base

@@ -59,12 +59,14 @@ def export(
         got = np.concatenate([session.run(batch) for batch in batches])
         with torch.no_grad():
             wanted = np.concatenate([deployed(torch.from_numpy(b.copy())).numpy() for b in batches])
+        fits = np.ones(len(got), bool)
         if kind == "detector":
+            fits = (np.abs(got - wanted)[..., 1:].max(3) < 0.1 * wanted[..., 3:].max(3)).ravel()
             got, wanted = got[..., 0].reshape(-1, 1), wanted[..., 0].reshape(-1, 1)
         difference = float(np.abs(got - wanted).max())
         # Near 0.5 the slightest rounding tips the answer, in any format.
         clear = wanted.max(1) > 0.7
-        same = got[np.arange(len(got)), wanted.argmax(1)][clear] >= 0.5
+        same = ((got[np.arange(len(got)), wanted.argmax(1)] >= 0.5) & fits)[clear]
         agreement = float(same.mean()) if clear.any() else float(difference < 0.1)
         if agreement < _LEAST_AGREEMENT or not (int8 or difference < _FLOAT_TOLERANCE):
             raise SignsightError(

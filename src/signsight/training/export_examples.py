@@ -1,7 +1,5 @@
 """The pictures that set an exported model's int8 ranges, and that it is checked on."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from signsight.catalog import BY_CODE
@@ -14,7 +12,7 @@ from signsight.datasets.synthetic.faces import Face, drawn_faces, other_faces
 from signsight.datasets.synthetic.scenery import Scenery
 from signsight.datasets.synthetic.streets import Street, training_part
 from signsight.datasets.synthetic.variants import drawn_designs
-from signsight.errors import UsageError
+from signsight.errors import SignsightError
 from signsight.files import PathLike
 from signsight.images import Pixels
 from signsight.progress import console
@@ -25,17 +23,26 @@ _NONE = np.zeros((0, 4))
 
 
 def export_examples(run: Run, data: PathLike | None) -> Pixels:
-    if data:
-        return _from_data(run, data)
-    with suppress(UsageError):
-        return _from_data(run, run.summary.data)
-    console.print("The run's data set is not here, so rendered signs stand in; see --data")
+    try:
+        real = _from_data(run, data or run.summary.data)
+    except SignsightError:
+        if data:
+            raise
+        console.print("The run's data set is not here, so rendered signs stand in; see --data")
+        return _rendered(run)
+    # A few pictures, or those of added classes alone, do not reach all that the network does.
+    if run.recipe.detects or (len(real) >= _CROPS // 2 and not run.recipe.network.adds):
+        return real
+    return np.concatenate([real, _rendered(run)])
+
+
+def _rendered(run: Run) -> Pixels:
     random = np.random.default_rng(0)
     scenery, faces = Scenery([], random, clutter=20), _faces(random)
     if run.recipe.detects:
         return _parts([Street(*backdrop, _NONE) for backdrop in scenery.albums[0]], random)
     size = run.recipe.input.size
-    return np.stack([sign_crop(face, scenery, size, 22, random) for face in faces * 2])
+    return np.stack([sign_crop(face, scenery, size, 22, random) for face in faces * 3])
 
 
 def _from_data(run: Run, data: PathLike) -> Pixels:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
+from signsight.catalog import places_among
 from signsight.datasets.dataset import Dataset
 from signsight.datasets.synthetic.supplement import Material
 from signsight.datasets.synthetic.variants import drawn_designs
@@ -108,27 +110,24 @@ class AddingFit(FineTuneFit):
         self._features = self._features.contiguous(memory_format=torch.channels_last)
         with torch.no_grad():
             old = halves(self.teacher)[1](self._features).softmax(1)
-        count = len(base.summary.labels)
-        new = old.new_zeros(len(old), len(self.labels) - count)
-        self._answers = torch.cat([old[:, :count], new, old[:, count:]], 1)
+        known = len(base.summary.labels)
+        new = old.new_zeros(len(old), len(self.labels) - known)
+        self._answers = torch.cat([old[:, :known], new, old[:, known:]], 1)
 
     def _prepared(self, dataset: Dataset, material: Material) -> tuple[Dataset, Material]:
         """A class with the name of one of the run's is that class."""
-        labels = list(self.base.summary.labels)
-        ids = {label.name.casefold(): class_id for class_id, label in enumerate(labels)}
-        places = []
-        for label in dataset.labels:
-            places.append(ids.get(label.name.casefold(), len(labels)))
-            labels += [label] if places[-1] == len(labels) else []
-        for label, place in zip(dataset.labels, places, strict=True):
-            if place >= len(ids):
-                mirror = None if label.mirror is None else places[label.mirror]
-                labels[place] = replace(label, mirror=mirror)
+        old, fresh = self.base.summary.labels, count(len(self.base.summary.labels))
+        places = [i if i >= 0 else next(fresh) for i in places_among(old, dataset.labels)]
+        new = [
+            replace(label, mirror=None if label.mirror is None else places[label.mirror])
+            for label, place in zip(dataset.labels, places, strict=True)
+            if place >= len(old)
+        ]
         splits = {
             name: replace(split, class_ids=np.array(places)[split.class_ids])
             for name, split in dataset.splits.items()
         }
-        joined = replace(dataset, labels=tuple(labels), splits=splits)
+        joined = replace(dataset, labels=(*old, *new), splits=splits)
         self._name_twins(joined)
         return joined, material
 
@@ -138,9 +137,11 @@ class AddingFit(FineTuneFit):
         for class_id in np.unique(train.class_ids[train.class_ids >= len(old)]):
             mean = rows[train.class_ids == class_id].mean(0)
             if mean.max() > 0.8:
+                twin = old[mean.argmax()]
+                folder = f"DE_{twin.code}" if twin.code else twin.name
                 console.print(
-                    f"{dataset.labels[class_id].name} looks like {old[mean.argmax()].name}, which "
-                    "the model knows. If they are one sign, give its folder that name"
+                    f"{dataset.labels[class_id].name} looks like {twin.name}, which "
+                    f"the model knows. If they are one sign, name its folder {folder}"
                 )
 
     def temperature(self) -> float:

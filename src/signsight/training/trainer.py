@@ -16,7 +16,7 @@ from signsight.datasets.loading import load_dataset
 from signsight.datasets.scene_loading import open_scenes
 from signsight.datasets.scenes import SceneSet
 from signsight.datasets.synthetic.material import read_material
-from signsight.errors import UsageError
+from signsight.errors import UsageError, first_few
 from signsight.files import PathLike
 from signsight.progress import console, progress_bar
 from signsight.runs import folder as run_folder
@@ -114,6 +114,9 @@ def _begin(
         if base:
             detector.network.load_state_dict(trained_network(base).state_dict())
         return detector
+    taught = set(data.split("train").class_ids)
+    if empty := [label.name for i, label in enumerate(data.labels) if i not in taught]:
+        console.print(f"These classes have no training picture: {first_few(empty)}")
     material = read_material(designs, backgrounds, None, data if recipe.data.rendered else None)
     if base:
         kind = AddingFit if recipe.network.adds else FineTuneFit

@@ -39,11 +39,19 @@ def read_designs(folder: PathLike) -> Designs:
             files[Path(path).stem] = cut_out(images.load(path, keep_alpha=True))
         except SignsightError as error:
             raise SignsightError(f"{path}: {error}") from None
-    return Designs(_derived(files) | files)
+    designs = Designs(_derived(files) | files)
+    if not any(designs.by_code()):
+        raise UsageError(
+            f"no picture in {folder} is named by a StVO number, such as 283.png. "
+            "A drawing of a sign of your own goes into its class's folder"
+        )
+    return designs
 
 
 def cut_out(drawing: Image.Image) -> Image.Image:
     """The sign alone, with its longer edge at `SIDE`. Plain paper around it turns transparent."""
+    if max(drawing.size) > 50 * min(drawing.size):
+        raise SignsightError("the picture is too thin to be a sign")
     pixels = np.array(ImageOps.contain(drawing.convert("RGBA"), (3 * SIDE, 3 * SIDE)))
     if pixels[..., 3].min() > 0:
         paper = np.median(pixels[[0, 0, -1, -1], [0, -1, 0, -1]], axis=0)
@@ -58,10 +66,17 @@ def cut_out(drawing: Image.Image) -> Image.Image:
 
 
 def is_drawing(picture: Image.Image) -> bool:
-    """Cut out, or made of a few flat colours, as no photo is."""
-    small = picture.convert("RGBA").resize((64, 64), Image.Resampling.NEAREST)
-    _, counts = np.unique(np.asarray(small).reshape(-1, 4) // 12, axis=0, return_counts=True)
-    return bool(np.asarray(small)[..., 3].min() == 0 or np.sort(counts)[-8:].sum() > 0.75 * 64**2)
+    """Cut out, or made of a few flat colours that span the range, as no photo is."""
+    small = np.asarray(picture.convert("RGBA").resize((64, 64), Image.Resampling.NEAREST))
+    if (
+        min(picture.size) < 32
+        or max(picture.size) > 8 * min(picture.size)
+        or not small[..., 3].any()
+    ):
+        return False
+    _, counts = np.unique(small.reshape(-1, 4) // 6, axis=0, return_counts=True)
+    is_flat = np.sort(counts)[-8:].sum() > 0.7 * 64**2 and np.ptp(small[..., :3]) > 180
+    return bool(small[..., 3].min() == 0 or is_flat)
 
 
 def _derived(files: dict[str, Image.Image]) -> dict[str, Image.Image]:

@@ -13,8 +13,9 @@ from signsight.datasets.scenes import backdrops
 from signsight.datasets.synthetic.designs import Designs, cut_out, is_drawing, read_designs
 from signsight.datasets.synthetic.scenery import Backdrop
 from signsight.datasets.synthetic.supplement import Material
-from signsight.errors import SignsightError
+from signsight.errors import SignsightError, first_few
 from signsight.files import PathLike
+from signsight.progress import console
 
 _MOST_BACKGROUNDS = 600
 
@@ -49,6 +50,8 @@ def _own_drawings(dataset: Dataset) -> dict[str, list[Image.Image]]:
             pictures = [images.load(tree.files[name](), keep_alpha=True) for name in names]
             if pictures and all(map(is_drawing, pictures)):
                 drawings[dataset.labels[class_id].name.casefold()] = list(map(cut_out, pictures))
+    if drawings:
+        console.print(f"Given as drawings, which will be rendered: {first_few(drawings)}")
     return drawings
 
 
