@@ -31,7 +31,7 @@ class Detector:
 
     def find(self, picture: Image.Image, least_score: float) -> tuple[Boxes, Boxes]:
         """(n, 4) boxes and their (n,) scores, from the surest down."""
-        boxes, scores = propose(picture, self._cells, least_score / 2)
+        boxes, scores = propose(picture, self._cells, least_score * 2 / 3)
         for start in range(0, len(boxes), 64):
             some = slice(start, start + 64)
             boxes[some], scores[some] = self._look_again(picture, boxes[some], scores[some])
