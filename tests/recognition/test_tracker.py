@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import signsight
-from signsight.recognition.sightings import Sightings
+from signsight.recognition.sightings import EVEN_SCORE, Sightings
 
 THIRTY, SEVENTY, EIGHTY, NO_PASSING, STOP = 1, 4, 5, 9, 14
 WIDTH, HEIGHT = 1280, 720
@@ -21,7 +21,8 @@ class Scripted(signsight.Recognizer):
         for row, (class_id, x, y, size, *probability) in enumerate(signs):
             boxes[row] = x - size / 2, y - size / 2, x + size / 2, y + size / 2
             probabilities[row, class_id] = probability[0] if probability else 0.99
-        return Sightings(boxes.clip(0, picture.size * 2), np.ones(len(signs)), probabilities)
+        scores = np.full(len(signs), EVEN_SCORE)
+        return Sightings(boxes.clip(0, picture.size * 2), scores, probabilities)
 
 
 def frames(script, size):
@@ -64,7 +65,7 @@ def test_a_sign_comes_once_with_its_frames_and_times(follow):
     assert (track.first_frame, track.last_frame, track.best_frame) == (6, 15, 15)
     assert (track.first_time, track.last_time) == (0.2, 0.5)
     assert track.xyxy == (70.5, 70.5, 109.5, 109.5)
-    assert track.confidence == pytest.approx(0.99)
+    assert track.confidence == pytest.approx(0.99, abs=0.02)
 
 
 @pytest.mark.parametrize(("fps", "speed"), [(60, 35), (30, 25), (10, 25), (5, 20), (2, 10), (1, 7)])

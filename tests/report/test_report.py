@@ -118,7 +118,7 @@ def test_labels_as_people_write_them(photos, table):
     ("rows", "cause"),
     [
         ("a.png,Stopp", "Stopp"),
-        ("a.png,43", "'43'"),
+        ("a.png,158", "'158'"),
         ("z.png,1", "z.png"),
         ("a.png,1\na.png,2", "two"),
     ],

@@ -75,7 +75,7 @@ def test_evaluate_refuses_foreign_classes_and_a_missing_split(two_classes):
 
 def test_explain_maps_every_convolution_activation_and_pooling(stop, tmp_path):
     result = signsight.explain(stop, out=tmp_path)
-    assert (result.prediction.name, result.layers[-1].shape) == ("Stop", (43,))
+    assert (result.prediction.name, result.layers[-1].shape) == ("Stop", (159,))
     mapped = [
         x.name for x in result.layers if x.name.startswith(("conv", "relu", "pool", "average"))
     ]

@@ -68,6 +68,6 @@ def doubter():
     """Finds signs as the shipped model does, and is sure of none."""
     recognizer = signsight.Recognizer(threads=1)
     classifier, sure = recognizer.classifier, recognizer.classifier.probabilities
-    classifier.probabilities = lambda pictures: sure(pictures) * 0.3
+    classifier.probabilities = lambda pictures: sure(pictures) * 0.1
     classifier.info = replace(classifier.info, unknown_below=0.5)
     return recognizer

@@ -14,7 +14,7 @@ from signsight.recognition.detector import Detector
 
 _LEAST_SCORE = 0.15
 # Chosen on validation scenes and crops, rendered signs, and pictures with no sign.
-_EVEN_SCORE = 0.9
+EVEN_SCORE = 0.9
 """At this score, the detector neither adds to the classifier's belief nor takes from it."""
 _SAY, _MOST_SCORE, _LEAST_DOUBT = 0.8, 0.98, 0.02
 
@@ -45,7 +45,7 @@ def combined(
 ) -> NDArray[np.floating[Any]]:
     """Weigh the classifier's "none of these" by the detector's odds against a sign."""
     named, scores = probabilities.sum(1), scores.clip(_LEAST_SCORE, _MOST_SCORE)
-    against = ((1 - scores) / scores * _EVEN_SCORE / (1 - _EVEN_SCORE)) ** _SAY
+    against = ((1 - scores) / scores * EVEN_SCORE / (1 - EVEN_SCORE)) ** _SAY
     return probabilities / (named + against * (1 - named).clip(min=least_doubt))[:, None]
 
 
