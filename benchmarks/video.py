@@ -10,8 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from benchmarks.process import python, signsight
-from benchmarks.speed import row
+from benchmarks.process import python, row, signsight
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -85,7 +84,6 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         video, frames = Path(folder, "video.mp4"), round(options.seconds * FPS)
-        print("| What | Measured |\n| --- | --- |")
         for size in SIZES:
             python("-c", _WRITE, video, size, frames, options.clip)
             for option, save in [("", ""), (" --save", Path(folder, "saved.mp4"))]:

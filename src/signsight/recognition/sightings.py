@@ -16,7 +16,7 @@ _LEAST_SCORE = 0.15
 # Chosen on validation scenes and crops, rendered signs, and pictures with no sign.
 EVEN_SCORE = 0.9
 """At this score, the detector neither adds to the classifier's belief nor takes from it."""
-_SAY, _MOST_SCORE, _LEAST_DOUBT = 0.8, 0.98, 0.02
+_SAY, _MOST_SCORE, _LEAST_DOUBT = 0.8, 0.95, 0.02
 
 
 @dataclass(frozen=True)
