@@ -110,7 +110,9 @@ def resize(
     picture: Image.Image, side: int, box: tuple[float, float, float, float] | None = None
 ) -> Pixels:
     """The picture, or the part of it in `box`, as a network sees it: (side, side, 3)."""
-    return np.asarray(picture.resize((side, side), Image.Resampling[RESIZE_FILTER.upper()], box))
+    method = Image.Resampling[RESIZE_FILTER.upper()]
+    # A part that is many times too large is first shrunk by whole factors, which is quicker.
+    return np.asarray(picture.resize((side, side), method, box, box and 2.0))
 
 
 def _open(path: PathLike) -> IO[bytes]:

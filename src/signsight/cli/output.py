@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def print_json(result: object) -> None:
-    typer.echo(json.dumps(result, default=_plain))
+    _print(_JSON.encode(result))
 
 
 def _plain(value: Any) -> Any:
@@ -27,12 +30,47 @@ def _plain(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else vars(value)
 
 
+_JSON = json.JSONEncoder(default=_plain, check_circular=False)
+_held: list[str] = []
+_last_written = [-math.inf]
+
+
+@contextmanager
+def in_bursts() -> Iterator[None]:
+    """Lines that follow each other closely are written together.
+
+    Each write hands Python's lock to a worker, and thousands of them slow a folder by half.
+    """
+    _last_written[0] = 0
+    try:
+        yield
+    finally:
+        _last_written[0] = -math.inf
+        _write()
+
+
+def _print(text: str) -> None:
+    _held.append(text)
+    if time.monotonic() - _last_written[0] > 0.02:
+        _write()
+
+
+def _write() -> None:
+    text = "\n".join(_held)
+    _held.clear()
+    if text:
+        typer.echo(text)
+    if math.isfinite(_last_written[0]):
+        _last_written[0] = time.monotonic()
+
+
 def _printable(text: str) -> str:
     """A file or class name must not steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def print_error(message: str) -> None:
+    _write()
     typer.echo(f"{typer.style('error:', fg='red')} {_printable(message)}", err=True)
 
 
@@ -49,7 +87,7 @@ def print_prediction(prediction: Prediction, *, guesses: bool) -> None:
     lines = [f"{_printable(prediction.source or '')}: {answer}"]
     for guess in prediction.top if guesses else ():
         lines.append(f"  {guess.probability:7.1%}  {guess.class_id:3}  {_printable(guess.name)}")
-    typer.echo("\n".join(lines))
+    _print("\n".join(lines))
 
 
 def print_scene(scene: Scene) -> None:

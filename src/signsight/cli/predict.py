@@ -7,6 +7,7 @@ import signsight
 from signsight.cli import options, output
 
 
+@output.in_bursts()
 def predict(
     paths: options.Pictures,
     model: options.Model = "shipped",

@@ -1,5 +1,6 @@
 """Find where signs may be, whatever their class and size."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -31,18 +32,21 @@ class Detector:
 
     def find(self, picture: Image.Image, least_score: float) -> tuple[Boxes, Boxes]:
         """(n, 4) boxes and their (n,) scores, from the surest down."""
-        boxes, scores = propose(picture, self._cells, least_score * 2 / 3)
+        copies = pyramid(picture)
+        boxes, scores = propose(copies, self._cells, least_score * 2 / 3)
         for start in range(0, len(boxes), 64):
             some = slice(start, start + 64)
-            boxes[some], scores[some] = self._look_again(picture, boxes[some], scores[some])
+            boxes[some], scores[some] = self._look_again(copies, boxes[some], scores[some])
         boxes = boxes.clip(0, picture.size * 2)
         return _merged(np.c_[boxes, scores][(scores >= least_score) & (sizes(boxes).min(1) >= 4)])
 
-    def _look_again(self, picture: Image.Image, boxes: Boxes, scores: Boxes) -> tuple[Boxes, Boxes]:
+    def _look_again(
+        self, copies: list[Image.Image], boxes: Boxes, scores: Boxes
+    ) -> tuple[Boxes, Boxes]:
         """At the size where the network is most exact, which a coarse copy seldom shows."""
         reach = 0.85 * sizes(boxes).max(1, keepdims=True)
         windows = np.c_[centres(boxes) - reach, centres(boxes) + reach]
-        cells = self._session.run(np.array([_window(picture, box) for box in windows]))
+        cells = self._session.run(np.array([_window(copies, box) for box in windows]))
         rows, columns = np.indices(cells.shape[:3])[1:].reshape(2, -1)
         seen = _placed(cells.reshape(-1, 5), rows, columns, (0, 0)).reshape(len(boxes), -1, 5)
         found = seen[..., :4] * reach[:, None] / 32 + np.tile(windows[:, None, :2], 2)
@@ -55,7 +59,7 @@ class Detector:
 
     def find_subjects(self, thumbnails: Pixels) -> tuple[Boxes, Boxes]:
         """The surest box of each of (n, size, size, 3), in shares of the side, and its score."""
-        if thumbnails.shape[1] not in range(32, 53):
+        if thumbnails.shape[1] not in range(32, 49):
             thumbnails = np.array([resize(Image.fromarray(t), 48) for t in thumbnails])
         count, size = thumbnails.shape[:2]
         mat = (64 - size) // 2
@@ -72,9 +76,18 @@ class Detector:
         return self._session.run(pixels[None])[0]
 
 
-def propose(picture: Image.Image, network: Network, least_score: float) -> tuple[Boxes, Boxes]:
-    found, level, scale = [], picture, 1
-    while True:
+def pyramid(picture: Image.Image) -> list[Image.Image]:
+    """The picture and ever smaller copies, until the network could find a sign that fills one."""
+    copies = [picture]
+    while max(copies[-1].size) > 0.85 * SIZES[1]:
+        copies.append(copies[-1].reduce(_STEP))
+    return copies
+
+
+def propose(copies: list[Image.Image], network: Network, least_score: float) -> tuple[Boxes, Boxes]:
+    found = []
+    for depth, level in enumerate(copies):
+        scale = _STEP**depth
         for pixels, corner, core in _tiles(level):
             cells = network(pixels)
             rows, columns = np.nonzero(cells[..., 0] >= least_score)
@@ -85,11 +98,8 @@ def propose(picture: Image.Image, network: Network, least_score: float) -> tuple
             cells = cells[is_own & (sizes(cells[:, :4]).max(1) > 19 * (scale > 1))]
             cells[:, :4] *= scale
             found.append(cells)
-        if max(level.size) <= 0.85 * SIZES[1]:
-            break
-        level, scale = level.reduce(_STEP), scale * _STEP
     boxes, scores = _merged(np.concatenate(found))
-    boxes = boxes.clip(0, np.tile(picture.size, 2))
+    boxes = boxes.clip(0, copies[0].size * 2)
     kept = sizes(boxes).min(1) >= 4
     return boxes[kept], scores[kept]
 
@@ -113,15 +123,17 @@ def _tiles(picture: Image.Image) -> Iterator[tuple[Pixels, tuple[int, int], Boxe
             yield _matted(picture.crop(box), 0), (box[0], box[1]), core
 
 
-def _window(picture: Image.Image, box: Boxes) -> Pixels:
+def _window(copies: list[Image.Image], box: Boxes) -> Pixels:
     """A square part, which may reach beyond the picture, at 64 pixels a side."""
+    depth = min(int(math.log(max(1, (box[2] - box[0]) / 56), _STEP)), len(copies) - 1)
+    picture, box = copies[depth], box / _STEP**depth
     inside = box.clip(0, picture.size * 2)
     place = ((inside - np.tile(box[:2], 2)) * 64 / (box[2] - box[0])).round().astype(int)
     left, top, right, bottom = place.tolist()
     pixels = np.full((64, 64, 3), GREY, np.uint8)
     if right > left and bottom > top:
         size, part = (right - left, bottom - top), tuple(inside.tolist())
-        pixels[top:bottom, left:right] = picture.resize(size, Image.Resampling.BILINEAR, part, 2)
+        pixels[top:bottom, left:right] = picture.resize(size, Image.Resampling.BILINEAR, part)
     return pixels
 
 

@@ -1,8 +1,10 @@
 """A model file, open in ONNX Runtime."""
 
 import json
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,6 +40,14 @@ class Runtime:
             raise UsageError(f"threads must be at least 1, not {self.threads}")
 
 
+_thread = threading.local()
+
+
+def keep_to_one_core() -> None:
+    """For a pool's workers. With one of them on each core, more threads only get in their way."""
+    _thread.is_worker = True
+
+
 class Session:
     """Safe across threads. A pickle holds the model itself, so its reader needs no file."""
 
@@ -65,9 +75,17 @@ class Session:
     def __reduce__(self) -> tuple[type, tuple[bytes, str, Runtime]]:
         return Session, self._arguments
 
+    @cached_property
+    def _on_one_core(self) -> onnxruntime.InferenceSession:
+        content, name, runtime = self._arguments
+        if runtime.threads == 1 or tuple(runtime.providers) != Runtime.providers:
+            return self._session
+        return Session(content, name, replace(runtime, threads=1))._session
+
     def run(self, pictures: Pixels) -> NDArray[np.float32]:
+        session = self._on_one_core if hasattr(_thread, "is_worker") else self._session
         try:
-            return self._session.run(None, {INPUT_NAME: pictures})[0]
+            return session.run(None, {INPUT_NAME: pictures})[0]
         except Exception as error:
             reason = " ".join(str(error).split())
             raise _failure(error, f"{self._arguments[1]} cannot be run: {reason}") from error

@@ -41,7 +41,9 @@ class Sightings:
 
 
 def combined(
-    probabilities: NDArray[np.floating[Any]], scores: NDArray[np.floating[Any]], least_doubt: float = _LEAST_DOUBT
+    probabilities: NDArray[np.floating[Any]],
+    scores: NDArray[np.floating[Any]],
+    least_doubt: float = _LEAST_DOUBT,
 ) -> NDArray[np.floating[Any]]:
     """Weigh the classifier's "none of these" by the detector's odds against a sign."""
     named, scores = probabilities.sum(1), scores.clip(_LEAST_SCORE, _MOST_SCORE)

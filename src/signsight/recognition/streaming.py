@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from io import IOBase
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -14,6 +15,7 @@ from PIL import Image
 
 from signsight import images
 from signsight.images import Source
+from signsight.recognition.session import keep_to_one_core
 
 T = TypeVar("T")
 
@@ -32,14 +34,25 @@ def name_of(source: Source) -> str | None:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
+def usual_workers() -> int:
+    """One more than there are cores keeps them busy while a worker waits for Python's lock."""
+    return min(8, (os.cpu_count() or 1) + 1)
+
+
 def streamed(
     work: Callable[[list[Source]], list[T]], sources: Source | Iterable[Source], workers: int | None
 ) -> Iterator[T]:
     """The results of `work` on one batch after another. A folder stands for its pictures."""
-    workers = workers or min(8, os.cpu_count() or 1)
-    pool, waiting = ThreadPoolExecutor(workers), deque[Future[list[T]]]()
+    batches = _batches(_each(sources))
+    first = list(islice(batches, 2))
+    if len(first) < 2:
+        yield from chain.from_iterable(map(work, first))
+        return
+    workers = workers or usual_workers()
+    pool = ThreadPoolExecutor(workers, initializer=keep_to_one_core)
+    waiting = deque[Future[list[T]]]()
     try:
-        for batch in _batches(_each(sources)):
+        for batch in chain(first, batches):
             waiting.append(pool.submit(work, batch))
             while waiting and (len(waiting) > workers or waiting[0].done()):
                 yield from waiting.popleft().result()

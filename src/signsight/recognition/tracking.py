@@ -1,6 +1,5 @@
 """Run a video through detector, classifier and tracker, and save what was asked for."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,7 +17,9 @@ from signsight.recognition.annotation import annotate
 from signsight.recognition.gallery import Gallery
 from signsight.recognition.locating import Locate
 from signsight.recognition.results import Track
+from signsight.recognition.session import keep_to_one_core
 from signsight.recognition.sightings import Sightings
+from signsight.recognition.streaming import usual_workers
 from signsight.recognition.tracker import Tracker
 from signsight.video.encoding import check_video_name, recording
 from signsight.video.footage import Footage
@@ -67,7 +68,7 @@ def follow(
         write = stack.enter_context(recording(outputs.video)) if outputs.video else None
         frames = _until_damage(stack.enter_context(closing(footage.frames)), damage)
         # Frames that wait for a worker would be a camera's lag.
-        ahead = 0 if footage.live else workers or min(8, os.cpu_count() or 1)
+        ahead = 0 if footage.live else workers or usual_workers()
         sighted = stack.enter_context(closing(_sighted(frames, sight, ahead)))
         if shown:
             stack.enter_context(bar)
@@ -110,7 +111,7 @@ def _sighted(
         yield from ((frame, sight(frame.picture)) for frame in frames)
         return
     waiting = deque[tuple[Frame, Future[Sightings]]]()
-    with ThreadPoolExecutor(ahead) as pool:
+    with ThreadPoolExecutor(ahead, initializer=keep_to_one_core) as pool:
         for frame in frames:
             waiting.append((frame, pool.submit(sight, frame.picture)))
             if len(waiting) > ahead + 1:

@@ -20,7 +20,7 @@ from signsight.datasets.synthetic.supplement import Material
 from signsight.errors import SignsightError
 from signsight.images import Pixels
 from signsight.recognition.classifier import Classifier
-from signsight.recognition.detector import propose
+from signsight.recognition.detector import propose, pyramid
 from signsight.recognition.model_file import MODEL_NAME
 from signsight.runs.recipe import Recipe
 from signsight.training.augmentation import rephotograph, to_batch
@@ -117,7 +117,7 @@ class DetectorFit(Fit):
         self.network.eval()
         surveyed, lures = [], []
         for street in streets:
-            found, scores = propose(street.picture, self._cells, 0.15)
+            found, scores = propose(pyramid(street.picture), self._cells, 0.15)
             inside = boxes.intersections(found, street.signs).sum(1) / boxes.areas(found)
             found, scores = found[inside < 0.3], scores[inside < 0.3]
             named = self._judge.read(street.picture, found).max(1)
