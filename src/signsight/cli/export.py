@@ -12,7 +12,7 @@ def export(
         str, Argument(metavar="RUN", help="A run folder, 'shipped' or 'shipped-detector'.")
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The .onnx file to make.")],
-    int8: Annotated[bool, Option("--int8", help="Quantise it: a quarter of the size.")] = False,
+    int8: Annotated[bool, Option("--int8", help="Quantise it: a third of the size.")] = False,
     data: Annotated[
         str | None, Option("--data", metavar="DATA", help="The run's data set, if it has moved.")
     ] = None,
