@@ -133,7 +133,9 @@ def _window(copies: list[Image.Image], box: Boxes) -> Pixels:
     pixels = np.full((64, 64, 3), GREY, np.uint8)
     if right > left and bottom > top:
         size, part = (right - left, bottom - top), tuple(inside.tolist())
-        pixels[top:bottom, left:right] = picture.resize(size, Image.Resampling.BILINEAR, part)
+        pixels[top:bottom, left:right] = np.asarray(
+            picture.resize(size, Image.Resampling.BILINEAR, part)
+        )
     return pixels
 
 

@@ -72,7 +72,7 @@ def frames(container: InputContainer, max_side: int) -> Generator[Frame, None, N
                 damaged_at = max(time, 0)
             if decoded is None:
                 continue
-            if decoded.pts is None:
+            if decoded.time is None:
                 time += step
             else:
                 # The clock starts again where recordings were joined.

@@ -251,12 +251,12 @@ def _adorn_bar(face: Image.Image, random: Generator) -> None:
             stamp(face, lettering.text(words, random), _WHITE, size, (0.5, y))
     else:
         figure = pick((_scribble, lettering.symbol), random)(random)
-        size, centre = random.uniform(0.2, 0.6, 2), random.uniform(0.38, 0.62, 2)
+        extent, centre = random.uniform(0.2, 0.6, 2), random.uniform(0.38, 0.62, 2)
         stamp(
             face,
             figure,
             pick((_BLACK, _BLACK, None), random) or colour(random),
-            tuple(size),
+            tuple(extent),
             tuple(centre),
         )
 
