@@ -35,7 +35,6 @@ def open_file(name: str) -> InputContainer:
             f"file:{path.absolute()}",  # Without the prefix, FFmpeg takes "a:b.mp4" for a URL.
             "r",
             container_options={"format_whitelist": _FORMATS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
         )
     except PermissionError as error:
         raise SignsightError(error.strerror) from None
