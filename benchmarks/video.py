@@ -59,7 +59,7 @@ def write(path: str, size: str, frames: str, clip: str) -> None:
 
     with av.open(path, "w") as container:
         stream = container.add_stream("h264", FPS, {"preset": "veryfast", "bf": "0"})
-        stream.width, stream.height = SIZES[size]
+        stream.codec_context.width, stream.codec_context.height = SIZES[size]
         source = av.open(clip).decode(video=0) if clip else drive(*SIZES[size])
         packets = []
         for number, frame in enumerate(islice(source, min(LOOP, int(frames)))):

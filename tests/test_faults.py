@@ -73,7 +73,7 @@ def test_pillows_warnings_are_not_shown(photo, stop):
 )
 def test_a_lack_of_memory_gives_one_line(owner, name, error, command, photo, monkeypatch):
     monkeypatch.setattr(owner, name, raising(error))
-    outcome = command("predict", photo)
+    outcome = command("predict", *[photo] * 70)  # Enough to need the pool of threads.
     assert (outcome.status, outcome.err) == (1, NO_MEMORY)
 
 

@@ -51,7 +51,7 @@ def film(path, pictures=None, times=None, codec="h264", rotation=0, sound=0, **o
     pictures = pictures or [street(2 <= n < 10, seed=n) for n in range(30)]
     with av.open(f"file:{path}", "w", container_options=options) as container:
         stream = container.add_stream(codec, 10)
-        stream.width, stream.height = pictures[0].size
+        stream.codec_context.width, stream.codec_context.height = pictures[0].size
         stream.codec_context.time_base = tick = Fraction(1, 1000 if times else 10)
         if rotation:
             stream.set_display_rotation(rotation)

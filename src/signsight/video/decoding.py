@@ -61,7 +61,7 @@ def frames(container: InputContainer, max_side: int) -> Generator[Frame, None, N
     """Closes the container. Damage is skipped where that is possible, and raised at the end."""
     with container:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         step = 1 / float(stream.guessed_rate or 25)
         stretch = float(stream.sample_aspect_ratio or 1)

@@ -61,8 +61,10 @@ class _Encoder:
         # Without B-frames, uneven frame times come through exactly.
         options = {"preset": "superfast", "crf": "23", "bf": "0"}
         self._stream = stream = self._container.add_stream("h264", 30, options)
-        stream.width, stream.height = (length + length % 2 for length in size)
-        stream.pix_fmt = "yuv420p"
+        stream.codec_context.width, stream.codec_context.height = (
+            length + length % 2 for length in size
+        )
+        stream.codec_context.pix_fmt = "yuv420p"
         stream.time_base = stream.codec_context.time_base = _TICK
         stream.codec_context.colorspace = _BT601
         stream.codec_context.color_range = _LIMITED_RANGE
@@ -71,7 +73,7 @@ class _Encoder:
     def write(self, picture: Image.Image, time: float) -> None:
         frame = av.VideoFrame.from_numpy_buffer(np.asarray(picture), "rgb24")
         frame = self._reformatter.reformat(
-            frame, self._stream.width, self._stream.height, "yuv420p"
+            frame, self._stream.codec_context.width, self._stream.codec_context.height, "yuv420p"
         )
         tick = max(self._tick + 1, round(time / _TICK))
         self._step = tick - self._tick if self._tick >= 0 else self._step
