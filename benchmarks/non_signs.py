@@ -12,10 +12,8 @@ from PIL import Image
 
 import signsight
 from signsight import images
-from signsight.boxes import intersections
+from signsight.boxes import NO_BOXES, intersections
 from signsight.datasets.scene_loading import open_scenes
-
-_NONE = np.zeros((0, 4))
 
 
 def crops(picture: Image.Image, signs: np.ndarray, count: int, seed: int) -> Iterator[Image.Image]:
@@ -46,7 +44,7 @@ def groups(gtsdb: str, split: str) -> dict[str, list[Image.Image]]:
         ]
     return {
         "scikit-image's pictures": results,
-        "crops of them": [c for i, p in enumerate(results) for c in crops(p, _NONE, 40, i)],
+        "crops of them": [c for i, p in enumerate(results) for c in crops(p, NO_BOXES, 40, i)],
         f"crops of GTSDB's {split} scenes, clear of marked signs": streets,
     }
 

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Boxes = NDArray[np.floating[Any]]
 
+NO_BOXES: Boxes = np.zeros((0, 4))
+
 
 def sizes(boxes: Boxes) -> Boxes:
     """(n, 2): width and height."""

@@ -92,7 +92,7 @@ def propose(copies: list[Image.Image], network: Network, least_score: float) -> 
             cells = network(pixels)
             rows, columns = np.nonzero(cells[..., 0] >= least_score)
             cells = _placed(cells[rows, columns], rows, columns, corner)
-            middles = (cells[:, :2] + cells[:, 2:4]) / 2
+            middles = centres(cells[:, :4])
             is_own = ((middles >= core[:2]) & (middles < core[2:])).all(1)
             # The copy before this one showed the small signs more sharply.
             cells = cells[is_own & (sizes(cells[:, :4]).max(1) > 19 * (scale > 1))]

@@ -11,7 +11,7 @@ from signsight.files import PathLike
 from signsight.recognition.occlusion import heat_map
 from signsight.recognition.plot import prediction_sheet
 from signsight.recognition.recognizer import Recognizer
-from signsight.recognition.results import Prediction
+from signsight.recognition.results import Box, Prediction
 from signsight.report import sheets
 from signsight.report.document import Block, Document, Figure, Table
 from signsight.report.rendering import write_folder
@@ -34,12 +34,12 @@ def explain(picture: images.Source, model: PathLike = "shipped", *, out: PathLik
     """Save the heat map and the feature maps of one picture in the folder `out`."""
     recognizer, run = Recognizer(model), run_of_model(model)
     prediction = recognizer.predict(picture)
-    heat, figure = heat_figure(recognizer, picture)
+    heat, figure = heat_figure(recognizer, picture, prediction.xyxy)
     bars = prediction_sheet([(picture, prediction)])
     sections: dict[str, list[Block]] = {
         "Answer": [Figure("prediction", "The likeliest classes.", bars), figure]
     }
-    traced = trace(run, seen_by(recognizer, picture)) if run else None
+    traced = trace(run, recognizer.prepare(picture, prediction.xyxy)) if run else None
     if traced:
         sections["Network"] = [layer_table(traced.layers)]
         sections["Feature maps"] = [overview_figure(traced)]
@@ -56,16 +56,11 @@ def explain(picture: images.Source, model: PathLike = "shipped", *, out: PathLik
     return Explanation(prediction, traced.layers if traced else (), heat)
 
 
-def seen_by(recognizer: Recognizer, picture: images.Source) -> images.Pixels:
-    """The main sign, as the classifier gets it."""
-    return recognizer.prepare(picture, recognizer.predict(picture).xyxy)
-
-
 def heat_figure(
-    recognizer: Recognizer, picture: images.Source
+    recognizer: Recognizer, picture: images.Source, xyxy: Box | None
 ) -> tuple[tuple[tuple[float, ...], ...], Figure]:
-    seen, shown = seen_by(recognizer, picture), images.load(picture)
-    if xyxy := recognizer.predict(picture).xyxy:
+    seen, shown = recognizer.prepare(picture, xyxy), images.load(picture)
+    if xyxy:
         shown = shown.crop(recognizer.classifier.reach(shown, np.array([xyxy]))[0].tolist())
     heat = heat_map(recognizer.classifier, seen)
     caption = (

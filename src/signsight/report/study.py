@@ -11,7 +11,7 @@ from signsight.evaluation.metrics import Evaluation
 from signsight.evaluation.scoring import score
 from signsight.files import PathLike
 from signsight.recognition.recognizer import Recognizer
-from signsight.report.explain import seen_by
+from signsight.recognition.results import Box
 from signsight.report.explore import Exploration, examine
 from signsight.report.photos import PhotoTrial, try_photos
 from signsight.runs.folder import Run
@@ -30,6 +30,7 @@ class Study:
     """The test split or, with none, the validation split, or else the training split."""
     photos: PhotoTrial | None
     example: images.Source
+    example_box: Box | None
     trace: Trace
     """Of the example: the first new picture or, with none, a picture of the final split."""
 
@@ -55,6 +56,9 @@ def study_run(run: Run, data: PathLike | None, photos: Path | None) -> Study:
         if trial
         else pictures[pictures[:20].std((1, 2, 3)).argmax()]
     )
-    traced = trace(run, seen_by(recognizer, example))
+    box = recognizer.predict(example).xyxy
+    traced = trace(run, recognizer.prepare(example, box))
     exploration = examine(dataset, recipe)
-    return Study(run, recognizer, dataset, exploration, scores, final_split, trial, example, traced)
+    return Study(
+        run, recognizer, dataset, exploration, scores, final_split, trial, example, box, traced
+    )

@@ -118,7 +118,11 @@ def _sections(studies: Studies) -> dict[str, list[Block]]:
             studies, lambda s: photo_blocks(s.photos, s.recognizer.labels) if s.photos else []
         ),
         "Feature maps": _each(
-            studies, lambda s: [heat_figure(s.recognizer, s.example)[1], overview_figure(s.trace)]
+            studies,
+            lambda s: [
+                heat_figure(s.recognizer, s.example, s.example_box)[1],
+                overview_figure(s.trace),
+            ],
         ),
     }
     return {title: blocks for title, blocks in sections.items() if blocks}

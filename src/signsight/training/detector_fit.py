@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from signsight import boxes
-from signsight.boxes import Boxes
+from signsight.boxes import NO_BOXES, Boxes
 from signsight.catalog import SIGNS
 from signsight.datasets.scenes import SceneSet, backdrops
 from signsight.datasets.synthetic.faces import Face, drawn_faces, other_faces, real_faces
@@ -31,7 +31,6 @@ from signsight.training.hardware import Hardware
 from signsight.training.networks.detector import decoded
 
 _SCENES_AT_ONCE = 600
-_NONE = np.zeros((0, 4))
 
 
 class DetectorFit(Fit):
@@ -46,7 +45,7 @@ class DetectorFit(Fit):
                 street, box, min(1, 48 / boxes.sizes(box).max()), recipe.input.size, self.random
             )
             for scene in validation[:_SCENES_AT_ONCE]
-            for street in (Street(*backdrops([scene])[0], _NONE),)
+            for street in (Street(*backdrops([scene])[0], NO_BOXES),)
             for box in street.signs[:, None]
         ]
         if not self._validation or not any(len(scene.boxes) for scene in self._scenes):
@@ -104,7 +103,7 @@ class DetectorFit(Fit):
         if len(chosen) > _SCENES_AT_ONCE:
             self._loaded = []
             chosen = [chosen[i] for i in self.random.permutation(len(chosen))[:_SCENES_AT_ONCE]]
-        self._loaded = self._loaded or [Street(*pair, _NONE) for pair in backdrops(chosen)]
+        self._loaded = self._loaded or [Street(*pair, NO_BOXES) for pair in backdrops(chosen)]
         return self._loaded
 
     def _survey(self, streets: list[Street]) -> tuple[list[Street], list[tuple[Street, Boxes]]]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from signsight.boxes import NO_BOXES
 from signsight.catalog import BY_CODE
 from signsight.datasets.loading import load_dataset
 from signsight.datasets.scene_loading import open_scenes
@@ -19,7 +20,6 @@ from signsight.progress import console
 from signsight.runs.folder import Run
 
 _CROPS, _PARTS = 2048, 256
-_NONE = np.zeros((0, 4))
 
 
 def export_examples(run: Run, data: PathLike | None) -> Pixels:
@@ -40,7 +40,7 @@ def _rendered(run: Run) -> Pixels:
     random = np.random.default_rng(0)
     scenery, faces = Scenery([], random, clutter=20), _faces(random)
     if run.recipe.detects:
-        return _parts([Street(*backdrop, _NONE) for backdrop in scenery.albums[0]], random)
+        return _parts([Street(*backdrop, NO_BOXES) for backdrop in scenery.albums[0]], random)
     size = run.recipe.input.size
     return np.stack([sign_crop(face, scenery, size, 22, random) for face in faces * 3])
 
@@ -50,7 +50,7 @@ def _from_data(run: Run, data: PathLike) -> Pixels:
     if run.recipe.detects:
         with open_scenes(data) as scenes:
             pairs = backdrops(scenes.split("train")[:100])
-        return _parts([Street(*pair, _NONE) for pair in pairs], random)
+        return _parts([Street(*pair, NO_BOXES) for pair in pairs], random)
     dataset = load_dataset(data, run.recipe.input.size, split_by=run.recipe.data.split_by)
     pictures = dataset.split("train").pictures
     return pictures[random.permutation(len(pictures))[:_CROPS]]

@@ -103,8 +103,8 @@ class AddingFit(FineTuneFit):
     ) -> None:
         self._memory = Memory.read(base.folder)
         super().__init__(dataset, material, recipe, hardware, base)
-        self._early, self._late = halves(self.network)
-        self._early.requires_grad_(False)
+        early, self._late = halves(self.network)
+        early.requires_grad_(False)
         self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
         self._features = self._memory.features().to(hardware.device)
         self._features = self._features.contiguous(memory_format=torch.channels_last)

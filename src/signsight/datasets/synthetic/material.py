@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from signsight import images
+from signsight.boxes import NO_BOXES
 from signsight.datasets.dataset import Dataset
 from signsight.datasets.loading import load_dataset, locate, open_data
 from signsight.datasets.scene_loading import holds_scenes, open_scenes
@@ -67,5 +68,5 @@ def _read_backgrounds(data: PathLike) -> list[Backdrop]:
         except SignsightError as error:
             raise SignsightError(f"{path}: {error}") from None
         picture.thumbnail((1200, 1200))
-        found.append((picture, np.zeros((0, 4))))
+        found.append((picture, NO_BOXES))
     return found

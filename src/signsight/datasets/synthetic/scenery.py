@@ -9,14 +9,13 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from signsight import images
-from signsight.boxes import Boxes, intersections
+from signsight.boxes import NO_BOXES, Boxes, intersections
 from signsight.datasets.synthetic import lettering
 from signsight.datasets.synthetic.chance import colour, log_uniform, pick
 
 Backdrop = tuple[Image.Image, Boxes]
 """A picture, and the (n, 4) boxes of the signs on it."""
 
-_NO_BOXES = np.zeros((0, 4))
 _SAMPLES = {
     "sklearn": ("datasets/images/china.jpg", "datasets/images/flower.jpg"),
     "matplotlib": (
@@ -33,7 +32,7 @@ class Scenery:
     def __init__(
         self, albums: Sequence[Sequence[Backdrop]], random: Generator, clutter: int = 60
     ) -> None:
-        made = [(_clutter(random), _NO_BOXES) for _ in range(clutter)]
+        made = [(_clutter(random), NO_BOXES) for _ in range(clutter)]
         self.albums = [*albums, made, _samples()]
         # Of two albums, each counts the same, however many pictures it has.
         self._sources = [*albums] * 4 + [made] * 3 + [_samples()]
@@ -71,7 +70,7 @@ def recoloured(patch: Image.Image, random: Generator) -> Image.Image:
 @cache
 def _samples() -> list[Backdrop]:
     return [
-        (images.load(files(package).joinpath(name).read_bytes()), _NO_BOXES)
+        (images.load(files(package).joinpath(name).read_bytes()), NO_BOXES)
         for package, names in _SAMPLES.items()
         for name in names
     ]

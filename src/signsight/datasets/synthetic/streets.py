@@ -7,14 +7,12 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from signsight.boxes import Boxes, centres, intersections, sizes, widened
+from signsight.boxes import NO_BOXES, Boxes, centres, intersections, sizes, widened
 from signsight.datasets.synthetic.chance import log_uniform, pick
 from signsight.datasets.synthetic.faces import Face, decoy
 from signsight.datasets.synthetic.pasting import compressed, paste, posed
 from signsight.datasets.synthetic.scenery import Scenery
 from signsight.recognition.detector import GREY, SIZES
-
-_NONE = np.zeros((0, 4))
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def training_part(
     elif kind < 0.7:
         part = part_of(pick(streets, random), None, log_uniform(0.25, 1.4, random), side, random)
     else:
-        part = Street(scenery.patch(side, random), _NONE, _NONE)
+        part = Street(scenery.patch(side, random), NO_BOXES, NO_BOXES)
     if kind > 0.4 and not len(part.signs) and random.random() < 0.2:
         fake = decoy(pick(faces, random), scenery.patch(48, random), random)
         centre = tuple(random.uniform(0, side, 2))
