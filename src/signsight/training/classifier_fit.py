@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, one_hot, pad
 
 from signsight.catalog import Label, with_mirrors
 from signsight.datasets.dataset import Dataset, Ids
@@ -91,19 +91,29 @@ class ClassifierFit(Fit):
         )
 
     def epoch_steps(self) -> Iterator[Step]:
-        smoothing = self.recipe.optimiser.label_smoothing
         for indices in self._batches(sampling.epoch_order(self._showings)):
             batch, class_ids = self._load(indices)
             with self.hardware.autocast():
                 logits = self.network(batch).float()
             signs, others = logits[: len(class_ids)], logits[len(class_ids) :]
-            loss = cross_entropy(signs, class_ids, reduction="sum", label_smoothing=smoothing)
+            loss = cross_entropy(signs, self._targets(signs.detach(), class_ids), reduction="sum")
             # For a non-sign, the target is rejection or else the same probability for every class.
             rest = others.log_softmax(1)
             rest = rest[:, -1] if self.recipe.network.rejects else rest.mean(1)
             right = signs.argmax(1) == class_ids
             sums = torch.stack([loss, right.sum(), loss.new_tensor(len(right))])
             yield (loss - rest.sum()) / len(batch), sums
+
+    def _targets(self, logits: Tensor, class_ids: Tensor) -> Tensor:
+        """Smoothed labels, (n, classes)."""
+        spread = torch.full_like(logits, 1 / logits.shape[1])
+        if self.recipe.network.rejects:
+            # An even spread would teach that nothing rejected resembles one class more than
+            # another, and the guesses for a defaced sign would be arbitrary.
+            resemblance = pad(logits[:, :-1].softmax(1), (0, 1))
+            spread = torch.where(class_ids[:, None] == len(self.labels), resemblance, spread)
+        exact = one_hot(class_ids, logits.shape[1]).float()
+        return exact.lerp(spread, self.recipe.optimiser.label_smoothing)
 
     def validate(self) -> tuple[float, float]:
         with self.hardware.autocast():

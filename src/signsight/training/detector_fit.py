@@ -90,7 +90,7 @@ class DetectorFit(Fit):
 
     def _make_faces(self, material: Material) -> list[Face]:
         each, drawings = self.recipe.data.faces, material.drawings(SIGNS)
-        faces = drawn_faces(drawings, SIGNS, material.designs, each, self.random)
+        faces = drawn_faces(drawings, SIGNS, each, self.random)
         faces += other_faces(material.designs, max(10 * each, len(faces) // 3), 0, self.random)
         if material.crops:
             outlines = material.drawings(material.crops.labels)

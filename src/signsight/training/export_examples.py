@@ -57,10 +57,10 @@ def _from_data(run: Run, data: PathLike) -> Pixels:
 
 
 def _faces(random: np.random.Generator) -> list[Face]:
-    designs, none = drawn_designs(), Designs({})
+    designs = drawn_designs()
     labels, drawings = [BY_CODE[code] for code in designs], [[face] for face in designs.values()]
-    faces = drawn_faces(dict(enumerate(drawings)), labels, none, 8, random)
-    return [*faces, *other_faces(none, 101, 0, random)]
+    faces = drawn_faces(dict(enumerate(drawings)), labels, 8, random)
+    return [*faces, *other_faces(Designs({}), 101, 0, random)]
 
 
 def _parts(streets: list[Street], random: np.random.Generator) -> Pixels:

@@ -21,13 +21,17 @@ def sign_crop(face: Face, scenery: Scenery, size: int, least: int, random: Gener
     """(size, size, 3). The camera sees the crop with `least` pixels a side, or more."""
     sign = posed(face, _SIGN, random)
     margins = random.uniform(-0.02, 0.2) + random.normal(0, 0.035, 4).clip(-0.05, 0.1)
-    extent = np.array(sign.size, float)
+    extent, has_plate = np.array(sign.size, float), random.random() < 0.2
+    if has_plate and random.random() < 0.3:  # Framed together, the two look like a zone sign.
+        margins[3] += random.uniform(0.15, 0.5)
+    elif random.random() < 0.06:  # Cut off by the edge of the picture.
+        margins[random.integers(4)] = random.uniform(-0.2, -0.05)
     if random.random() < 0.35:  # A person's crop is nearer to a square than the sign is.
         extent += random.random() * (extent.max() - extent)
     canvas = (extent * (1 + margins[:2] + margins[2:])).round().astype(int)
-    picture = scenery.patch(int(canvas.max()), random).crop((0, 0, canvas[0], canvas[1]))
+    picture = scenery.patch(int(canvas.max()), random).crop((0, 0, *canvas.tolist()))
     box = paste(picture, sign, tuple(extent * (0.5 + margins[:2])), random)
-    if random.random() < 0.15:
+    if has_plate:
         add_plate(picture, box, random)
     return _photographed(picture, size, least, random)
 

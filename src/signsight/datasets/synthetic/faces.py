@@ -1,7 +1,7 @@
 """The faces that are pasted into scenery: designs restyled and worn, and real signs cut out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import mul
 
@@ -12,15 +12,18 @@ from scipy import ndimage
 
 from signsight.catalog import Label
 from signsight.datasets.dataset import Split
-from signsight.datasets.synthetic import lettering
+from signsight.datasets.synthetic.blanks import ARROWS, TURNS
 from signsight.datasets.synthetic.chance import colour, pick
 from signsight.datasets.synthetic.designs import SIDE, Designs
-from signsight.datasets.synthetic.variants import invented, variant
+from signsight.datasets.synthetic.inventions import invented
+from signsight.datasets.synthetic.variants import variant
+from signsight.datasets.synthetic.wear import worn
 
 _Y, _X = np.mgrid[-1 : 1 : SIDE * 1j, -1 : 1 : SIDE * 1j].astype(np.float32)
 # White, black, and the red and blue of the designs. Four colours fix one affine map.
 _PALETTE = np.array([(255, 255, 255), (0, 0, 0), (193, 18, 28), (21, 72, 137)], float)
 _FROM_PALETTE = np.linalg.inv(np.c_[_PALETTE, np.ones(4)])
+_POINTING = (*ARROWS, *TURNS, "108", "110")
 _ON_GANTRIES = ("101", "114", "123", "274", "276", "277", "278", "280", "281", "282")
 
 
@@ -34,12 +37,13 @@ class Face:
     """One past the last class for a sign that has none."""
     board: int | None = None
     """The grey of the board that it is shown on, if any."""
+    may_hang_askew: bool = False
+    """False where a turn could make it another sign."""
 
 
 def drawn_faces(
     drawings: Mapping[int, Sequence[Image.Image]],
     labels: Sequence[Label],
-    designs: Designs,
     each: int,
     random: Generator,
 ) -> list[Face]:
@@ -49,26 +53,24 @@ def drawn_faces(
         code = labels[class_id].code
         for _ in range(each):
             design = pick(choices, random)
-            face = variant(code, design, designs, random) if code else design
+            face = variant(code, design, random) if code else design
             if code and code.partition("-")[0] in _ON_GANTRIES and random.random() < 0.1:
                 faces.append(_lit_up(face, class_id, random))
             else:
-                faces.append(_restyled(face, class_id, random, foreign=bool(code)))
+                made = _restyled(face, class_id, random, foreign=bool(code))
+                faces.append(replace(made, may_hang_askew=bool(code) and code not in _POINTING))
     return faces
 
 
 def other_faces(designs: Designs, count: int, class_id: int, random: Generator) -> list[Face]:
     """Signs without a class: invented ones, and the designs that are not catalogued."""
     others = designs.by_code().get(None, [])
-    return [
-        _restyled(
-            pick(others, random) if others and index % 5 == 0 else invented(designs, random),
-            class_id,
-            random,
-            foreign=True,
-        )
+    plain = (
+        pick(others, random) if others and index % 5 == 0 else invented(designs, random)
         for index in range(count)
-    ]
+    )
+    made = (_restyled(design, class_id, random, foreign=True) for design in plain)
+    return [replace(face, may_hang_askew=True) for face in made]
 
 
 def real_faces(
@@ -90,6 +92,7 @@ def real_faces(
             (64, 64), Image.Resampling.BICUBIC, (x, y, side - x, side - y)
         )
         sign = Image.eval(sign, partial(mul, 235 / max(40, int(np.asarray(sign).max()))))
+        sign = worn(sign, random) if random.random() < 0.3 else sign
         outline = outlines[int(crops.class_ids[index])][0]
         sign.putalpha(outline.getchannel("A").resize(sign.size))
         faces.append(Face(sign, outline.width / outline.height, int(crops.class_ids[index])))
@@ -106,8 +109,8 @@ def _restyled(design: Image.Image, class_id: int, random: Generator, *, foreign:
         for axis in (0, 1):
             pixels = extreme(pixels, np.roll(pixels, 1, axis))
         paint = Image.fromarray(pixels)
-    if random.random() < 0.25:
-        _deface(paint, random)
+    if random.random() < 0.3:
+        paint = worn(paint, random)
     paint = _repainted(paint.reduce(2), random, foreign=foreign)
     if random.random() < 0.15:
         paint = paint.filter(ImageFilter.GaussianBlur(random.uniform(0.5, 1.2)))
@@ -147,6 +150,8 @@ def decoy(face: Face, filling: Image.Image, random: Generator) -> Face:
         return Face(core, face.aspect, face.class_id, int(random.integers(30)))
     if kind < 0.35:
         paint = Image.blend(Image.new("RGB", size, colour(random)), paint, random.uniform(0, 0.5))
+        for y in random.uniform(0, size[1], pick((0, 0, 1, 2), random)):  # A back has clamps.
+            ImageDraw.Draw(paint).line((0, y, size[0], y), (int(random.integers(160)),) * 3, 3)
     elif kind < 0.6:
         rings = [colour(random) for _ in range(random.integers(2, 5))]
         shades = np.array(rings, np.uint8)[None]
@@ -179,21 +184,6 @@ def _bent(face: Image.Image, random: Generator) -> Image.Image:
 def _depth(solid: np.ndarray, axis: int) -> np.ndarray:
     before = solid.cumsum(axis, np.int16)
     return np.minimum(before, before.max(axis, keepdims=True) - before)
-
-
-def _deface(paint: Image.Image, random: Generator) -> None:
-    """Stickers, graffiti, dirt and watermarks."""
-    pen = ImageDraw.Draw(paint, "RGBA")
-    for _ in range(random.integers(1, 5)):
-        (x, y), (width, height) = random.uniform(0, SIDE, 2), random.uniform(5, SIDE / 5, 2)
-        ink, kind = (*colour(random), int(random.integers(100, 256))), random.random()
-        if kind < 0.5:
-            pick((pen.ellipse, pen.rectangle), random)((x, y, x + width, y + height), ink)
-        elif kind < 0.75:
-            pen.line((random.normal(0, 20, (4, 2)) + np.array([x, y])).ravel().tolist(), ink, 2)
-        else:
-            faint = lettering.word(random).point(lambda value: value // 2)
-            lettering.stamp(paint, faint, ink[:3], (0.6, 0.13), (x / SIDE, y / SIDE))
 
 
 def _repainted(paint: Image.Image, random: Generator, *, foreign: bool) -> Image.Image:

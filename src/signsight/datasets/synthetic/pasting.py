@@ -19,6 +19,8 @@ def posed(face: Face, side: float, random: Generator) -> Image.Image:
     """The face turned in space, as RGBA that it fills. Its longer edge is about `side`."""
     boldness = pick((0.15, 0.15, 0.4, 0.4, 0.7, 1, 1, 1.15), random)
     turn = random.normal(0, 0.23) * boldness
+    if face.may_hang_askew and random.random() < 0.06:
+        turn = random.uniform(-0.75, 0.75)
     cos, sin = math.cos(turn), math.sin(turn)
     squeeze = np.array([face.aspect, 1]) * np.cos(random.uniform(0, (1.05, 0.7)) * boldness)
     shear, (tilt_x, tilt_y) = random.normal(0, 0.2) * boldness, random.normal(0, 0.08, 2) * boldness

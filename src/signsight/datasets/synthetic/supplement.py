@@ -74,8 +74,8 @@ def render_supplement(
     # would tell the network which classes to choose among.
     photographed = {i: designs for i, designs in drawings.items() if i < len(dataset.labels)}
     signs = [
-        *drawn_faces(drawings, labels, material.designs, faces_each, random),
-        *drawn_faces(photographed, labels, material.designs, faces_each, random),
+        *drawn_faces(drawings, labels, faces_each, random),
+        *drawn_faces(photographed, labels, faces_each, random),
         *(
             real_faces(train, drawings, len(photographed) * faces_each, random)
             if dataset.layout == "GTSRB"
@@ -89,7 +89,7 @@ def render_supplement(
     others = [other_faces(material.designs, 100 + count // 30, len(labels), random)]
     if material.strangers:
         strangers = {len(labels): material.strangers}
-        others.append(drawn_faces(strangers, [*labels, Label("")], material.designs, 150, random))
+        others.append(drawn_faces(strangers, [*labels, Label("")], 150, random))
     unwanted = Rejects(signs, others, scenery, size) if rejects else None
     pictures = np.empty((count, size, size, 3), np.uint8)
     class_ids = np.full(count, len(labels))
