@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from signsight.errors import SignsightError, UsageError, first_few
@@ -17,6 +18,7 @@ _LITTER = {
     "__MACOSX", "@eaDir", "Thumbs.db", "desktop.ini", "$RECYCLE.BIN", "System Volume Information",
     "lost+found",
 }  # fmt: skip
+_NUMBER = re.compile(r"\d+")
 
 
 def is_litter(name: str) -> bool:
@@ -24,10 +26,14 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER
 
 
-def natural_order(name: str) -> tuple[list[int | str], str]:
-    """A sort key under which "2" comes before "10"."""
-    parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+def natural_order(name: str) -> str:
+    """A sort key under which "2" comes before "10". As text it takes a third of a tuple's room."""
+    return f"{_NUMBER.sub(_by_size, name.casefold())}\0\0{name}"
+
+
+def _by_size(number: re.Match[str]) -> str:
+    digits = str(int(number[0]))
+    return f"\0{chr(len(digits))}{digits}"
 
 
 def walk(
@@ -50,10 +56,13 @@ def walk(
         closed.add(os.fspath(folder))
         return
     for entry in sorted(wanted, key=lambda entry: natural_order(entry.name)):
-        below = list(walk(entry.path, above | {real}, closed)) if entry.is_dir() else []
-        if below or not (entry.is_dir() and own_files(entry.path)):
+        if not entry.is_dir():
             yield entry
-        yield from below
+            continue
+        below = walk(entry.path, above | {real}, closed)
+        first = list(islice(below, 1))
+        if first or not own_files(entry.path):
+            yield from chain([entry], first, below)
 
 
 def own_files(folder: PathLike) -> list[str]:

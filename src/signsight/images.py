@@ -56,12 +56,13 @@ def find_pictures(paths: Iterable[PathLike]) -> Iterator[str]:
         closed: set[str] = set()
         # Path.is_dir raises for a name that is too long, and takes "" for the current folder.
         found = walk(path, closed=closed) if os.path.isdir(path) else ()  # noqa: PTH112
-        pictures = [
+        pictures = (
             entry.path
             for entry in found
             if (entry.path in closed if entry.is_dir() else is_picture(entry.name))
-        ]
-        yield from pictures or [os.fspath(path)]
+        )
+        yield next(pictures, os.fspath(path))
+        yield from pictures
 
 
 def load(source: Source, *, least_side: int | None = None, keep_alpha: bool = False) -> Image.Image:
@@ -104,6 +105,12 @@ def stored_size(content: bytes) -> tuple[int, int]:
 def full_size(picture: Image.Image) -> tuple[int, int]:
     """The upright size that a picture from `load` would have had without `least_side`."""
     return picture.info.get(_FULL_SIZE, picture.size)
+
+
+def fitted_size(size: tuple[float, float], max_side: int) -> tuple[int, int]:
+    """Reduced, if need be, until the longer edge is `max_side`."""
+    factor = min(1, max_side / max(size))
+    return max(1, round(size[0] * factor)), max(1, round(size[1] * factor))
 
 
 def resize(

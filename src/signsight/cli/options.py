@@ -19,7 +19,7 @@ RecipeName = Annotated[
     Option(
         "--recipe",
         metavar="NAME_OR_FILE",
-        help="fast (the default), quick, tiny, fine-tune, shipped, refine, detector, "
+        help="fast (the default), quick, tiny, fine-tune, shipped, refine, harden, detector, "
         "lenet, lenet-dropout, lenet-multiscale, "
         "alexnet, googlenet, imagenet, or a TOML file.",
     ),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import os
 import re
 import time
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def print_json(result: object) -> None:
-    _print(_JSON.encode(result))
+    _lines.print(_JSON.encode(result))
 
 
 def _plain(value: Any) -> Any:
@@ -31,37 +30,39 @@ def _plain(value: Any) -> Any:
 
 
 _JSON = json.JSONEncoder(default=_plain, check_circular=False)
-_held: list[str] = []
-_last_written = [-math.inf]
 
 
-@contextmanager
-def in_bursts() -> Iterator[None]:
-    """Lines that follow each other closely are written together.
+class _Lines:
+    """Standard output. Within `in_bursts`, lines that follow each other closely are written
+    together: each write hands Python's lock to a worker, and thousands slow a folder by half."""
 
-    Each write hands Python's lock to a worker, and thousands of them slow a folder by half.
-    """
-    _last_written[0] = 0
-    try:
-        yield
-    finally:
-        _last_written[0] = -math.inf
-        _write()
+    def __init__(self) -> None:
+        self._held: list[str] = []
+        self._pause = self._due = 0.0
+
+    @contextmanager
+    def in_bursts(self) -> Iterator[None]:
+        self._pause = 0.02
+        try:
+            yield
+        finally:
+            self._pause = 0
+            self.flush()
+
+    def print(self, text: str) -> None:
+        self._held.append(text)
+        if time.monotonic() >= self._due:
+            self.flush()
+
+    def flush(self) -> None:
+        held, self._held = self._held, []
+        if held:
+            typer.echo("\n".join(held))
+        self._due = time.monotonic() + self._pause
 
 
-def _print(text: str) -> None:
-    _held.append(text)
-    if time.monotonic() - _last_written[0] > 0.02:
-        _write()
-
-
-def _write() -> None:
-    text = "\n".join(_held)
-    _held.clear()
-    if text:
-        typer.echo(text)
-    if math.isfinite(_last_written[0]):
-        _last_written[0] = time.monotonic()
+_lines = _Lines()
+in_bursts = _lines.in_bursts
 
 
 def _printable(text: str) -> str:
@@ -70,7 +71,7 @@ def _printable(text: str) -> str:
 
 
 def print_error(message: str) -> None:
-    _write()
+    _lines.flush()
     typer.echo(f"{typer.style('error:', fg='red')} {_printable(message)}", err=True)
 
 
@@ -87,7 +88,7 @@ def print_prediction(prediction: Prediction, *, guesses: bool) -> None:
     lines = [f"{_printable(prediction.source or '')}: {answer}"]
     for guess in prediction.top if guesses else ():
         lines.append(f"  {guess.probability:7.1%}  {guess.class_id:3}  {_printable(guess.name)}")
-    _print("\n".join(lines))
+    _lines.print("\n".join(lines))
 
 
 def print_scene(scene: Scene) -> None:

@@ -1,21 +1,19 @@
 """From what a user calls DATA to decoded, split pictures."""
 
-import hashlib
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from signsight import images
 from signsight.datasets import cache, drawn, folders, gtsrb, label_table, split, udacity
-from signsight.datasets.dataset import SPLITS, Dataset, Item, Listing, Split
+from signsight.datasets.dataset import SPLITS, Dataset, Listing
+from signsight.datasets.decoding import decode_split
 from signsight.datasets.download import ARCHIVES, default_folder
 from signsight.datasets.scene_layouts import refuse_scenes
 from signsight.datasets.tree import Tree, base_name, open_tree, parent
 from signsight.errors import SignsightError, UsageError, first_few
 from signsight.files import PathLike
-from signsight.progress import console, progress_bar
+from signsight.progress import console
 
 
 def load_dataset(data: PathLike, size: int, *, split_by: str = "track") -> Dataset:
@@ -109,7 +107,7 @@ def _decode(source: str, listing: Listing, size: int, sparing: bool) -> Dataset:
     splits = {}
     for name in SPLITS:
         items = [item for item in listing.items if item.split == name]
-        splits[name] = _decode_split(items, size, f"Reading {name} pictures", unreadable)
+        splits[name] = decode_split(items, size, f"Reading {name} pictures", unreadable)
     if not splits["validation"]:
         train = splits["train"]
         parts = split.by_sign(train) if sparing else split.by_track(train, listing.labels)
@@ -118,35 +116,3 @@ def _decode(source: str, listing: Listing, size: int, sparing: bool) -> Dataset:
         raise SignsightError(f"{source}: no picture could be read: {first_few(unreadable)}")
     held = {name: pictures for name, pictures in splits.items() if pictures}
     return Dataset(source, listing.layout, listing.labels, held, unreadable)
-
-
-def _decode_split(items: list[Item], size: int, title: str, unreadable: dict[str, str]) -> Split:
-    pictures = np.empty((len(items), size, size, 3), np.uint8)
-    kept: list[Item] = []
-    tracks, native_sizes = [], []
-    with progress_bar() as progress:
-        for item in progress.track(items, description=title):
-            try:
-                picture = images.load(item.read())
-            except SignsightError as error:
-                unreadable[item.name] = str(error)
-                continue
-            pictures[len(kept)] = pixels = images.resize(picture, size)
-            kept.append(item)
-            # With no track number, at least a picture and its copies stay together. The digest is
-            # of a fixed size's pixels, so that the split does not depend on the network.
-            tracks.append(
-                item.track or _digest(pixels if size == 32 else images.resize(picture, 32))
-            )
-            native_sizes.append(item.native_size or picture.size)
-    return Split(
-        pictures[: len(kept)],
-        np.array([item.class_id for item in kept], np.int64),
-        np.array(tracks, np.str_),
-        np.array([item.name for item in kept], np.str_),
-        np.array(native_sizes, np.int64).reshape(-1, 2),
-    )
-
-
-def _digest(pixels: images.Pixels) -> str:
-    return hashlib.sha256(pixels.data).hexdigest()[:16]

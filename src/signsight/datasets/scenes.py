@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from signsight import images
-from signsight.boxes import Boxes, sizes
+from signsight.boxes import NO_BOXES, Boxes, sizes
 from signsight.catalog import Label
 from signsight.datasets.dataset import SPLITS, Ids
 from signsight.errors import SignsightError, UsageError
@@ -25,7 +25,7 @@ class MarkedScene:
     boxes: Boxes
     """(n, 4): left, top, right and bottom edge, as shares of the upright width and height."""
     class_ids: Ids
-    crowds: Boxes = field(default_factory=lambda: np.zeros((0, 4)))
+    crowds: Boxes = field(default_factory=NO_BOXES.copy)
     """As `boxes`, around groups of signs. Finding one of those is neither right nor wrong."""
     crowd_ids: Ids = field(default_factory=lambda: np.zeros(0, np.int64))
     marked_size: tuple[int, int] | None = None

@@ -1,10 +1,11 @@
-"""Hold validation pictures out of a training split."""
+"""Hold validation pictures out of a training split, which is used up in doing so."""
 
 import hashlib
 import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from signsight.catalog import Label
 from signsight.datasets.dataset import Split
@@ -30,7 +31,7 @@ def by_track(train: Split, labels: Sequence[Label]) -> tuple[Split, Split]:
         held[members] = np.isin(
             train.tracks[members], tracks[np.lexsort((np.array(lots), short))[:count]]
         )
-    return train.select(~held), train.select(held)
+    return _parted(train, held)
 
 
 def by_sign(train: Split) -> tuple[Split, Split]:
@@ -45,7 +46,7 @@ def by_sign(train: Split) -> tuple[Split, Split]:
         tracks = np.unique(train.tracks[members]).tolist()
         tracks.sort(key=lambda track: hashlib.sha256(track.encode()).digest())
         held[members] = np.isin(train.tracks[members], tracks[: len(tracks) // 20])
-    return train.select(~held), train.select(held)
+    return _parted(train, held)
 
 
 def by_frame(train: Split, validation: Split) -> tuple[Split, Split]:
@@ -53,3 +54,13 @@ def by_frame(train: Split, validation: Split) -> tuple[Split, Split]:
     both = Split.joined([train, validation])
     chosen = np.random.default_rng(0).permutation(len(both)) < len(validation)
     return both.select(~chosen), both.select(chosen)
+
+
+def _parted(split: Split, held: NDArray[np.bool_]) -> tuple[Split, Split]:
+    """The kept pictures move up within their array, since a copy would double the memory."""
+    validation, kept = split.select(held), np.flatnonzero(~held)
+    for start in range(0, len(kept), 4096):
+        part = kept[start : start + 4096]
+        split.pictures[start : start + len(part)] = split.pictures[part]
+    rest = {name: array[kept] for name, array in split.arrays().items() if name != "pictures"}
+    return Split(split.pictures[: len(kept)], **rest), validation

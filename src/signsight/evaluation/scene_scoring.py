@@ -12,6 +12,7 @@ from signsight.errors import SignsightError, first_few
 from signsight.evaluation.average_precision import SceneEvaluation, measure_boxes, measure_classes
 from signsight.evaluation.matching import Detection, Truth
 from signsight.progress import console, progress_bar
+from signsight.recognition.pool import in_order
 from signsight.recognition.recognizer import MIN_CONFIDENCE, Recognizer
 
 # Average precision ranks doubtful detections too; only recall and false alarms have a threshold.
@@ -29,15 +30,22 @@ def score_scenes(recognizer: Recognizer, data: SceneSet, split_name: str) -> Sce
     truths: list[Truth] = []
     detections: list[Detection] = []
     unreadable = {}
+
+    def examine(scene: MarkedScene) -> tuple[list[Truth], list[Detection], str | None]:
+        try:
+            picture = scene.load()
+        except SignsightError as error:
+            return [], [], str(error)
+        found = _detections(recognizer, scene, picture, None if unknown else own_names)
+        return list(_truths(scene, picture, names)), found, None
+
     with progress_bar() as progress:
-        for scene in progress.track(scenes, description="Finding signs"):
-            try:
-                picture = scene.load()
-            except SignsightError as error:
-                unreadable[scene.name] = str(error)
-                continue
-            truths += _truths(scene, picture, names)
-            detections += _detections(recognizer, scene, picture, None if unknown else own_names)
+        results = progress.track(in_order(examine, scenes), len(scenes), description="Detecting")
+        for scene, (marked_here, found, fault) in zip(scenes, results, strict=True):
+            truths += marked_here
+            detections += found
+            if fault:
+                unreadable[scene.name] = fault
     if unreadable:
         console.print(f"Left out as unreadable: {first_few(unreadable.values())}")
     if all(truth.is_crowd for truth in truths):

@@ -1,10 +1,8 @@
 """Work through many pictures on all cores, in order and in constant memory."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from io import IOBase
 from itertools import chain, islice
 from pathlib import Path
@@ -15,7 +13,7 @@ from PIL import Image
 
 from signsight import images
 from signsight.images import Source
-from signsight.recognition.session import keep_to_one_core
+from signsight.recognition.pool import in_order
 
 T = TypeVar("T")
 
@@ -34,11 +32,6 @@ def name_of(source: Source) -> str | None:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else None
 
 
-def usual_workers() -> int:
-    """One more than there are cores keeps them busy while a worker waits for Python's lock."""
-    return min(8, (os.cpu_count() or 1) + 1)
-
-
 def streamed(
     work: Callable[[list[Source]], list[T]], sources: Source | Iterable[Source], workers: int | None
 ) -> Iterator[T]:
@@ -48,18 +41,8 @@ def streamed(
     if len(first) < 2:
         yield from chain.from_iterable(map(work, first))
         return
-    workers = workers or usual_workers()
-    pool = ThreadPoolExecutor(workers, initializer=keep_to_one_core)
-    waiting = deque[Future[list[T]]]()
-    try:
-        for batch in chain(first, batches):
-            waiting.append(pool.submit(work, batch))
-            while waiting and (len(waiting) > workers or waiting[0].done()):
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with closing(in_order(work, chain(first, batches), workers)) as results:
+        yield from chain.from_iterable(results)
 
 
 def _each(sources: Source | Iterable[Source]) -> Iterator[Source]:

@@ -1,8 +1,6 @@
 """Run a video through detector, classifier and tracker, and save what was asked for."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,10 +14,9 @@ from signsight.progress import progress_bar
 from signsight.recognition.annotation import annotate
 from signsight.recognition.gallery import Gallery
 from signsight.recognition.locating import Locate
+from signsight.recognition.pool import in_order
 from signsight.recognition.results import Track
-from signsight.recognition.session import keep_to_one_core
 from signsight.recognition.sightings import Sightings
-from signsight.recognition.streaming import usual_workers
 from signsight.recognition.tracker import Tracker
 from signsight.video.encoding import check_video_name, recording
 from signsight.video.footage import Footage
@@ -51,6 +48,9 @@ def follow(
     workers: int | None,
     progress: bool,
 ) -> Iterator[Track]:
+    def searched(frame: Frame) -> tuple[Frame, Sightings]:
+        return frame, sight(frame.picture)
+
     def completed(track: Track, crop: Image.Image) -> Track:
         track = replace(track, position=locate(track))
         if outputs.crops is None:
@@ -68,8 +68,11 @@ def follow(
         write = stack.enter_context(recording(outputs.video)) if outputs.video else None
         frames = _until_damage(stack.enter_context(closing(footage.frames)), damage)
         # Frames that wait for a worker would be a camera's lag.
-        ahead = 0 if footage.live else workers or usual_workers()
-        sighted = stack.enter_context(closing(_sighted(frames, sight, ahead)))
+        sighted = (
+            map(searched, frames)
+            if footage.live
+            else stack.enter_context(closing(in_order(searched, frames, workers)))
+        )
         if shown:
             stack.enter_context(bar)
         try:
@@ -101,20 +104,3 @@ def _until_damage(frames: Iterator[Frame], damage: list[SignsightError]) -> Iter
         yield from frames
     except SignsightError as error:
         damage.append(error)
-
-
-def _sighted(
-    frames: Iterator[Frame], sight: Sight, ahead: int
-) -> Generator[tuple[Frame, Sightings], None, None]:
-    """In order. This thread decodes while `ahead` others search."""
-    if not ahead:
-        yield from ((frame, sight(frame.picture)) for frame in frames)
-        return
-    waiting = deque[tuple[Frame, Future[Sightings]]]()
-    with ThreadPoolExecutor(ahead, initializer=keep_to_one_core) as pool:
-        for frame in frames:
-            waiting.append((frame, pool.submit(sight, frame.picture)))
-            if len(waiting) > ahead + 1:
-                oldest, future = waiting.popleft()
-                yield oldest, future.result()
-        yield from ((frame, future.result()) for frame, future in waiting)

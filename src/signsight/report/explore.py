@@ -122,6 +122,7 @@ _NORMALISATIONS = {
     "signed": "x / 127.5 - 1",
     "centred": "(x - 128) / 128",
     "imagenet": "ImageNet networks expect, by the mean and deviation of each of its channels",
+    "root": "the square root of x, less 10",
     "standardised": "x less the picture's own mean, over its own deviation",
     "log-standardised": "log(x + 4) less the picture's own mean, over its own deviation",
 }

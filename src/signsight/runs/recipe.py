@@ -16,13 +16,13 @@ from signsight.errors import UsageError
 from signsight.files import PathLike, decode_text
 from signsight.recognition.model_file import check_format
 
-FORMAT = 2
+FORMAT = 3
 _BUILT_IN = Path(__file__).parent / "recipes"
 
 _CLASSIFIERS_ONLY = {
     f"{section}.{name}"
     for section, names in {
-        "network": "dropout rejects",
+        "network": "dropout rejects fixed",
         "data": "split_by balance non_signs fill_to mirrors rendered",
         "augmentation": "applies_to mirror rotation scale stretch shift affine perspective inset",
         "optimiser": "label_smoothing",
@@ -67,6 +67,7 @@ class Network(_Section):
     rejects: bool = False
     start: str = ""
     adds: bool = False
+    fixed: Share = 0
 
 
 class Data(_Section):
@@ -176,10 +177,12 @@ class Recipe(_Section):
         is_timm, is_muon = self.network.name == "timm", self.optimiser.name == "muon"
         augments = self.augmentation.applies_to == "all" or self.data.fill_to > 0
         is_exponential = self.schedule.decay == "exponential"
+        replaces = bool(self.network.start) and not self.network.adds
         needs = {
             "network.backbone": (is_timm, "network.name = timm"),
             "network.pretrained": (is_timm, "network.name = timm"),
             "network.width": (not is_timm, "another network.name"),
+            "network.fixed": (replaces, "--from, without --add"),
             "augmentation": (augments, "data.fill_to, or augmentation.applies_to = all"),
             "optimiser.filter_rate": (is_muon, "optimiser.name = muon"),
             "optimiser.weight_decay": (is_muon, "optimiser.name = muon; see optimiser.l2"),

@@ -12,7 +12,8 @@ from torch.nn.functional import cross_entropy, one_hot, pad
 
 from signsight.catalog import Label, with_mirrors
 from signsight.datasets.dataset import Dataset, Ids
-from signsight.datasets.synthetic.supplement import Material, render_supplement
+from signsight.datasets.synthetic.material import Material
+from signsight.datasets.synthetic.supplement import render_supplement
 from signsight.errors import SignsightError
 from signsight.evaluation.calibration import fit_temperature
 from signsight.images import Pixels

@@ -14,9 +14,9 @@ from signsight.boxes import NO_BOXES, Boxes
 from signsight.catalog import SIGNS
 from signsight.datasets.scenes import SceneSet, backdrops
 from signsight.datasets.synthetic.faces import Face, drawn_faces, other_faces, real_faces
+from signsight.datasets.synthetic.material import Material
 from signsight.datasets.synthetic.scenery import Scenery
 from signsight.datasets.synthetic.streets import Street, part_of, training_part
-from signsight.datasets.synthetic.supplement import Material
 from signsight.errors import SignsightError
 from signsight.images import Pixels
 from signsight.recognition.classifier import Classifier

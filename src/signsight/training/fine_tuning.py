@@ -11,8 +11,7 @@ from torch.nn.functional import cross_entropy, normalize
 
 from signsight.catalog import places_among
 from signsight.datasets.dataset import Dataset
-from signsight.datasets.synthetic.supplement import Material
-from signsight.datasets.synthetic.variants import drawn_designs
+from signsight.datasets.synthetic.material import Material
 from signsight.progress import console
 from signsight.recognition.classifier import Classifier
 from signsight.runs.folder import Run
@@ -20,6 +19,7 @@ from signsight.runs.recipe import Recipe
 from signsight.training import sampling
 from signsight.training.augmentation import to_batch
 from signsight.training.classifier_fit import ClassifierFit
+from signsight.training.common_signs import with_common_signs
 from signsight.training.fitting import Step
 from signsight.training.hardware import Hardware
 from signsight.training.memory import Memory, halves
@@ -30,7 +30,7 @@ _ENOUGH_TO_CALIBRATE = 100
 
 
 class FineTuneFit(ClassifierFit):
-    """The data's classes take the place of the run's, and the whole network learns."""
+    """The data's classes take the place of the run's."""
 
     def __init__(
         self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware, base: Run
@@ -39,19 +39,24 @@ class FineTuneFit(ClassifierFit):
         super().__init__(*self._prepared(dataset, material), recipe, hardware)
         self.digest += f"-{base.summary.data_digest}"
         self._inherit()
+        self._fix_early_layers()
+        self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
+
+    def _fix_early_layers(self) -> None:
+        layers = [layer for layer in self.network.modules() if not list(layer.children())]
+        convolutions = [i for i, layer in enumerate(layers) if isinstance(layer, nn.Conv2d)]
+        first_free = [*convolutions, -1][int(self.recipe.network.fixed * len(convolutions))]
+        for layer in layers[:first_free] if self.recipe.network.fixed else ():
+            layer.requires_grad_(False)
+
+    def epoch_steps(self) -> Iterator[Step]:
+        for layer in self.network.modules() if self.recipe.network.fixed else ():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.eval()  # A few pictures would give worse statistics than the run's.
+        return super().epoch_steps()
 
     def _prepared(self, dataset: Dataset, material: Material) -> tuple[Dataset, Material]:
-        """Common signs that are none of the data's become examples of "unknown"."""
-        train, labels = dataset.split("train"), self.base.summary.labels
-        examples = sampling.examples(train.class_ids, 20, np.random.default_rng(0))
-        rows = Classifier(self.base).probabilities(train.pictures[examples])
-        present = {
-            label.code for label, best in zip(labels, rows.max(0), strict=True) if best > 0.02
-        }
-        wanted = {label.code for label in material.labels_with(dataset.labels)}
-        known = {label.code for label in labels} - present - wanted
-        strangers = [face for code, face in drawn_designs().items() if code in known]
-        return dataset, replace(material, strangers=strangers)
+        return dataset, with_common_signs(material, dataset, Classifier(self.base))
 
     def temperature(self) -> float:
         if len(self.dataset.splits.get("validation", ())) < _ENOUGH_TO_CALIBRATE:
@@ -103,9 +108,7 @@ class AddingFit(FineTuneFit):
     ) -> None:
         self._memory = Memory.read(base.folder)
         super().__init__(dataset, material, recipe, hardware, base)
-        early, self._late = halves(self.network)
-        early.requires_grad_(False)
-        self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
+        self._late = halves(self.network)[1]
         self._features = self._memory.features().to(hardware.device)
         self._features = self._features.contiguous(memory_format=torch.channels_last)
         with torch.no_grad():
@@ -130,6 +133,9 @@ class AddingFit(FineTuneFit):
         joined = replace(dataset, labels=(*old, *new), splits=splits)
         self._name_twins(joined)
         return joined, material
+
+    def _fix_early_layers(self) -> None:
+        halves(self.network)[0].requires_grad_(False)
 
     def _name_twins(self, dataset: Dataset) -> None:
         train, old = dataset.split("train"), self.base.summary.labels

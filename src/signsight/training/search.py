@@ -14,7 +14,7 @@ from optuna.trial import TrialState
 
 from signsight.datasets.dataset import Dataset
 from signsight.datasets.loading import load_dataset
-from signsight.datasets.synthetic.supplement import Material
+from signsight.datasets.synthetic.material import Material
 from signsight.errors import SignsightError, UsageError
 from signsight.files import PathLike, write_text
 from signsight.progress import console

@@ -9,8 +9,8 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from signsight.errors import SignsightError
-from signsight.images import MAX_PIXELS
-from signsight.video.frames import Frame, fitted_size
+from signsight.images import MAX_PIXELS, fitted_size
+from signsight.video.frames import Frame
 
 # Naming the formats keeps out playlists and the like, which make FFmpeg open other files or URLs.
 _FORMATS = (

@@ -12,7 +12,7 @@ from signsight import images
 from signsight.errors import SignsightError, UsageError, first_few
 from signsight.files import PathLike
 from signsight.video import camera, decoding
-from signsight.video.frames import Frame, fitted_size, newest
+from signsight.video.frames import Frame, newest
 
 VideoSource = PathLike | int | Iterable[images.Source]
 
@@ -86,7 +86,7 @@ def _pictures(
             continue
         size = images.full_size(picture)
         # This always copies, so the caller may fill the same picture again.
-        picture = picture.resize(fitted_size(size, max_side), Image.Resampling.BILINEAR)
+        picture = picture.resize(images.fitted_size(size, max_side), Image.Resampling.BILINEAR)
         yield Frame(number, number / fps, picture, size[0] / picture.width)
     if count:
         raise SignsightError(f"{count:,} of the frames cannot be read: {first_few(failures)}")

@@ -21,11 +21,6 @@ class Frame:
     """The source's pixels to one of `picture`'s."""
 
 
-def fitted_size(size: tuple[float, float], max_side: int) -> tuple[int, int]:
-    factor = min(1, max_side / max(size))
-    return max(1, round(size[0] * factor)), max(1, round(size[1] * factor))
-
-
 def newest(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
     """Always the latest frame, timed by its arrival. Those that nobody waited for are dropped."""
     slot, stop = Queue[Frame | BaseException | None](), threading.Event()

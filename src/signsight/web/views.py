@@ -84,9 +84,7 @@ def _card(recognizer: Recognizer, picture: Image.Image, sign: Sign | Prediction,
 
 
 def _within(picture: Image.Image, side: int) -> Image.Image:
-    scale = min(1, side / max(picture.size))
-    width, height = (max(1, round(length * scale)) for length in picture.size)
-    return picture.resize((width, height), reducing_gap=2)
+    return picture.resize(images.fitted_size(picture.size, side), reducing_gap=2)
 
 
 def _url(picture: Image.Image, kind: str = "jpeg") -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -69,8 +70,10 @@ def recoloured(patch: Image.Image, random: Generator) -> Image.Image:
 
 @cache
 def _samples() -> list[Backdrop]:
+    # Found without importing the packages, which would take a second.
+    homes = {package: Path(find_spec(package).origin).parent for package in _SAMPLES}  # type: ignore[union-attr, arg-type]
     return [
-        (images.load(files(package).joinpath(name).read_bytes()), NO_BOXES)
+        (images.load(homes[package] / name), NO_BOXES)
         for package, names in _SAMPLES.items()
         for name in names
     ]

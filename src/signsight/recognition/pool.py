@@ -1,0 +1,31 @@
+"""Spread work over the cores, and take its results in order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from signsight.recognition.session import keep_to_one_core
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
+) -> Generator[Result, None, None]:
+    """As `map`. Unlike an executor's, it reads only a few items ahead, so memory stays flat."""
+    # One more than there are cores keeps them busy while a worker waits for Python's lock.
+    workers = workers or min(8, (os.cpu_count() or 1) + 1)
+    pool = ThreadPoolExecutor(workers, initializer=keep_to_one_core)
+    waiting = deque[Future[Result]]()
+    try:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            while waiting and (len(waiting) > workers or waiting[0].done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
