@@ -38,6 +38,8 @@ weights: $(VENV)/.dev
 	cp runs/first/*.* $(SHIPPED)/classifier
 	$(TRAIN) gtsrb --recipe refine --from shipped --backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/second
 	cp runs/second/*.* $(SHIPPED)/classifier
+	$(TRAIN) gtsrb --recipe harden --from shipped --backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/third
+	cp runs/third/*.* $(SHIPPED)/classifier
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

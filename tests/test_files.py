@@ -1,7 +1,13 @@
+import re
+from pathlib import Path
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from signsight import SignsightError
-from signsight.files import replacing, walk, write_files
+from signsight.files import natural_order, replacing, walk, write_files
+from signsight.images import find_pictures
 from signsight.tables import read_table, table_text
 
 
@@ -66,3 +72,19 @@ def test_a_full_disk_names_the_file_and_leaves_the_old_one(tmp_path):
         raise OSError(28, "No space left on device")
     assert raised.value.filename == str(path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("result.txt", "old")]
+
+
+@given(st.lists(st.text("aB0 19٣.-_", max_size=6), unique=True))
+def test_names_sort_by_their_words_and_the_values_of_their_numbers(names):
+    def parts(name):
+        return [int(p) if p.isdecimal() else p for p in re.split(r"(\d+)", name.lower())], name
+
+    assert sorted(names, key=natural_order) == sorted(names, key=parts)
+
+
+def test_a_tree_is_listed_only_as_far_as_it_is_read(tmp_path, write_pictures):
+    write_pictures(tmp_path, ["all/a/1.png", "all/a/2.png", "all/b/1.png"])
+    found = find_pictures([tmp_path])
+    assert Path(next(found)) == tmp_path / "all/a/1.png"
+    write_pictures(tmp_path, ["all/b/2.png"])
+    assert len(list(found)) == 3

@@ -36,6 +36,11 @@ class Label:
         return _ROWS.get(self.name, {}).get(column) or None if self.code else None
 
 
+def class_name(written: str) -> str:
+    """macOS stores accented letters decomposed, and old archives hold names that are not UTF-8."""
+    return normalize("NFC", written.encode(errors="backslashreplace").decode())
+
+
 def lined_up(labels: Iterable[Label]) -> tuple[Label, ...]:
     """The labels, with each catalogued sign's `mirror` pointing to its place among them."""
     labels = tuple(labels)
@@ -59,7 +64,7 @@ def places_among(known: Iterable[Label], labels: Iterable[Label]) -> list[int]:
 def with_mirrors(labels: tuple[Label, ...], wishes: Iterable[str]) -> tuple[Label, ...]:
     """A wish is the name of a class that is its own mirror image, or `one=other` for a pair."""
     ids, result = {label.name: class_id for class_id, label in enumerate(labels)}, list(labels)
-    for wish in (normalize("NFC", wish) for wish in wishes):
+    for wish in map(class_name, wishes):
         names = [wish] if wish in ids else wish.split("=", 1)
         if strangers := [name for name in names if name not in ids]:
             raise UsageError(f"cannot mirror {strangers[0]!r}: the classes are {first_few(ids)}")

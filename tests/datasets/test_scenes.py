@@ -347,3 +347,7 @@ def test_damaged_marks_give_sound_boxes_or_a_message(tmp_path_factory, files):
             assert np.all(scene.boxes[:, 2:] > scene.boxes[:, :2])
             assert set(scene.class_ids) <= set(range(len(data.labels)))
             scene.load()
+
+
+def test_a_class_name_means_the_same_however_its_accents_are_stored():
+    assert [x.name for x in labels_named(["Fußga\u0308nger", "Fußgänger"])] == ["Fußgänger"] * 2

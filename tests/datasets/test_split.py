@@ -17,8 +17,10 @@ def make_split(lengths):
         (c, t) for c, tracks in enumerate(lengths) for t, n in enumerate(tracks) for _ in range(n)
     ]
     class_ids, tracks = np.array(pairs).T
-    blank = np.zeros((len(pairs), 1, 1, 3), np.uint8)
-    return Split(blank, class_ids, tracks.astype(str), tracks.astype(str), np.ones((len(pairs), 2)))
+    pictures = np.array([[[(c, t, 0)]] for c, t in pairs], np.uint8)  # Each shows its sign.
+    return Split(
+        pictures, class_ids, tracks.astype(str), tracks.astype(str), np.ones((len(pairs), 2))
+    )
 
 
 def signs(split):
@@ -31,6 +33,8 @@ def test_whole_tracks_are_held_out_whatever_the_order(lengths):
     train, validation = by_track(whole, GTSRB)
     assert len(train) + len(validation) == len(whole)
     assert not signs(train) & signs(validation)
+    for part in (train, validation):
+        assert ([part.class_ids, part.tracks.astype(int)] == part.pictures[:, 0, 0, :2].T).all()
     for class_id, tracks in enumerate(lengths):
         held = sum(c == class_id for c, _ in signs(validation))
         assert held == (math.ceil(len(tracks) / 10) if len(tracks) > 1 else 0)

@@ -10,6 +10,9 @@ from signsight.datasets.artwork import sign_face
 from signsight.datasets.synthetic.designs import cut_out, is_drawing, read_designs
 from signsight.datasets.synthetic.faces import Face
 from signsight.datasets.synthetic.pasting import paste, posed
+from signsight.datasets.synthetic.pictograms import WARNINGS
+from signsight.datasets.synthetic.variants import variant
+from signsight.datasets.synthetic.wear import worn
 
 
 @given(st.integers(0, 10**6), st.floats(12, 200), st.floats(0.3, 3))
@@ -59,3 +62,19 @@ def test_the_official_designs_cover_the_catalogue_and_are_named(real_data):
     designs = read_designs(real_data / "designs").by_code()
     answers = {x.code: {signsight.predict(d).code for d in designs[x.code]} for x in SIGNS}
     assert {code: found for code, found in answers.items() if found != {code}} == {}
+
+
+@pytest.mark.parametrize("code", WARNINGS)
+def test_a_warning_in_another_hand_gets_its_name(code):
+    random, blank = np.random.default_rng(1), Image.new("RGBA", (160, 140))
+    drawn = [face for _ in range(16) if (face := variant(code, blank, random)).getbbox()]
+    answers = [signsight.predict(face).code for face in drawn]
+    assert answers.count(code) >= len(drawn) - 1 > 2
+
+
+@given(st.integers(0, 10**6), st.sampled_from([64, 160]))
+def test_wear_leaves_most_of_a_sign_and_all_of_its_original(seed, side):
+    paint = Image.new("RGB", (side, side), "blue")
+    used = np.asarray(worn(paint, np.random.default_rng(seed)))
+    assert (used == (0, 0, 255)).all(2).mean() > 0.5
+    assert paint.getcolors() == [(side**2, (0, 0, 255))]

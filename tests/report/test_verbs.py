@@ -1,5 +1,6 @@
 import csv
 import shutil
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from PIL import Image
 
 import signsight
 from signsight.datasets.drawn import scene
+from signsight.runs.recipe import Input
 
 
 def files(folder):
@@ -93,3 +95,11 @@ def test_a_bare_model_file_still_gets_its_heat_map(drawn_run, stop, tmp_path):
     model = shutil.copy(drawn_run.model, tmp_path / "mine.onnx")
     assert signsight.explain(stop, model, out=tmp_path / "out").layers == ()
     assert Image.open(tmp_path / "out/heat-map.png").width > 900
+
+
+@pytest.mark.parametrize("kind", get_args(Input.model_fields["normalisation"].annotation))
+def test_explore_describes_every_normalisation(kind, two_classes, tmp_path):
+    settings = {"input.normalisation": kind}
+    found = signsight.explore(two_classes, "lenet", out=tmp_path / "out", settings=settings)
+    assert found.normalisation == kind
+    assert "normalised as" in (tmp_path / "out/index.html").read_text()

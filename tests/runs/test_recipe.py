@@ -57,6 +57,7 @@ def test_a_wrong_setting_is_named(text, message):
         ("[network]\nwidht = 2", "network.widht"),
         ("[network", "mine.toml"),
         ("format = 99\nx = 1", "upgrade"),
+        ('format = "99"', "upgrade"),
     ],
 )
 def test_a_wrong_file_is_named(text, message, tmp_path):

@@ -3,12 +3,15 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from safetensors.torch import load_file
 
 import signsight
 from signsight import UsageError
 from signsight.catalog import SIGNS
 from signsight.datasets.artwork import CODES
 from signsight.datasets.drawn import scene
+from signsight.datasets.synthetic.variants import drawn_designs
+from signsight.runs.folder import open_run
 
 BRIEF = {
     "schedule.epochs": 9,
@@ -152,3 +155,37 @@ def test_a_known_class_by_its_number_and_int8_of_few_pictures(tmp_path):
     assert run.summary.labels == SIGNS
     assert signsight.evaluate(tmp_path / "data", run, split="all").accuracy == 1
     assert signsight.export(run, out=tmp_path / "small.onnx", int8=True).pictures > 300
+
+
+def test_the_early_layers_and_all_statistics_stay_as_they_were(tuned):
+    before, after = (
+        load_file(r.folder / "weights.safetensors") for r in (open_run("shipped"), tuned)
+    )
+    same = {name for name, weight in before.items() if weight.equal(after[name])}
+    fixed = 5 if tuned.recipe.network.adds else 3
+    assert {name for name in same if "conv" in name} == {
+        f"body.conv{number + 1}.weight" for number in range(fixed)
+    }
+    assert same >= {name for name in before if "running" in name}
+
+
+@pytest.mark.parametrize(
+    ("shown", "answer"), [([30, 50, 70, 50, 30], "limit"), ([50, 50, 50, 50, 50], None)]
+)
+def test_a_class_of_several_speeds_stands_for_any_and_one_of_a_single_speed_does_not(
+    shown, answer, street, tmp_path
+):
+    def limit(speed, seed):
+        picture, face = street((64, 64), seed=seed), designs[f"274-{speed}"].resize((54, 54))
+        picture.paste(face, (5, 5), face)
+        return picture
+
+    designs = drawn_designs()
+    for name in ("limit", "stop"):
+        (tmp_path / "data" / name).mkdir(parents=True)
+    for seed, speed in enumerate(shown):
+        limit(speed, seed).save(tmp_path / f"data/limit/{seed}.png")
+        scene("206", seed, 64).save(tmp_path / f"data/stop/{seed}.png")
+    run = signsight.train(tmp_path / "data", start="shipped", out=tmp_path / "run", settings=BRIEF)
+    names = [signsight.Recognizer(run).predict(limit(speed, 9)).name for speed in (50, 100, 120)]
+    assert names == ["limit", answer, answer]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from signsight.catalog import BY_CODE, SIGNS, Label, lined_up
+from signsight.catalog import BY_CODE, SIGNS, Label, class_name, lined_up
 
 _LOWEST_CODE = 101
 
@@ -17,7 +17,7 @@ _BY_NAME = {_loosely(label.name): label for label in SIGNS}
 
 def labels_named(names: Iterable[str]) -> tuple[Label, ...]:
     """A label for each name: the catalogue's for `no_entry`, `267` or `DE:267`, else its own."""
-    names = [name.strip().encode(errors="backslashreplace").decode() for name in names]
+    names = [class_name(name.strip()) for name in names]
     # Beside a class 7 or a class 50, the name 120 is a count or a speed and not an StVO number.
     counted = any(re.fullmatch("[0-9]{1,5}", name) and int(name) < _LOWEST_CODE for name in names)
 

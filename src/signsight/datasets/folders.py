@@ -1,10 +1,9 @@
 """A folder per class, with or without train, validation and test folders above them."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 
-from signsight.catalog import Label
+from signsight.catalog import Label, class_name
 from signsight.datasets.dataset import SPLITS, Item, Listing
 from signsight.datasets.tree import Tree, base_name, parent
 from signsight.errors import SignsightError, first_few
@@ -42,7 +41,7 @@ def read(tree: Tree) -> Listing | None:
         # val/stop is train/Stop, and test/00007 is train/7.
         known = {_loosely(name): name for name in named.values()}
         for folder, members in classes.items():
-            name = _class_name(folder)
+            name = class_name(folder)
             named[home + folder] = (
                 name if name in named.values() else known.get(_loosely(name), name)
             )
@@ -117,11 +116,6 @@ def _class_folders(tree: Tree, home: str, pictures: list[str]) -> dict[str, list
         if name and folder == home + name and (name.isdecimal() or bare):
             classes.setdefault(name, [])
     return classes
-
-
-def _class_name(folder: str) -> str:
-    # macOS stores accented letters decomposed, and old archives hold names that are not UTF-8.
-    return unicodedata.normalize("NFC", folder.encode(errors="backslashreplace").decode())
 
 
 def _loosely(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from unicodedata import normalize
 
-from signsight.catalog import Label
+from signsight.catalog import Label, class_name
 from signsight.datasets.dataset import Item, Listing
 from signsight.datasets.folders import split_named, track_of
 from signsight.datasets.tree import Tree, base_name, parent
@@ -90,7 +90,7 @@ def _rows(data: bytes, name: str) -> Rows:
         if len(lines := cell.splitlines()) > 1:
             raise SignsightError(f"{name}: the quote before {lines[0]!r} is not closed on its line")
     found = [
-        (row.get(file, ""), normalize("NFC", row[label]), row.get("split", ""))
+        (row.get(file, ""), class_name(row[label]), row.get("split", ""))
         for row in rows
         if row.get(label)
     ]

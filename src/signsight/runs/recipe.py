@@ -223,8 +223,8 @@ def load_recipe(recipe: PathLike | Recipe) -> Recipe:
         )
     try:
         settings = _flatten(tomllib.loads(decode_text(path.read_bytes(), str(path))))
-        if isinstance(version := settings.get("format"), int):
-            check_format(version, FORMAT, path)
+        if (version := str(settings.get("format"))).isdecimal():
+            check_format(int(version), FORMAT, path)
             settings["format"] = FORMAT  # Later formats have only added settings.
         return _validate({"name": path.stem, **settings})
     except (tomllib.TOMLDecodeError, UsageError) as error:
