@@ -28,8 +28,8 @@ def sign_crop(face: Face, scenery: Scenery, size: int, least: int, random: Gener
         margins[random.integers(4)] = random.uniform(-0.2, -0.05)
     if random.random() < 0.35:  # A person's crop is nearer to a square than the sign is.
         extent += random.random() * (extent.max() - extent)
-    canvas = (extent * (1 + margins[:2] + margins[2:])).round().astype(int)
-    picture = scenery.patch(int(canvas.max()), random).crop((0, 0, *canvas.tolist()))
+    width, height = (extent * (1 + margins[:2] + margins[2:])).round().astype(int).tolist()
+    picture = scenery.patch(max(width, height), random).crop((0, 0, width, height))
     box = paste(picture, sign, tuple(extent * (0.5 + margins[:2])), random)
     if has_plate:
         add_plate(picture, box, random)
