@@ -7,9 +7,10 @@ from safetensors.torch import load_file
 
 import signsight
 from signsight import UsageError
-from signsight.catalog import SIGNS
+from signsight.catalog import SIGNS, Label
 from signsight.datasets.artwork import CODES
 from signsight.datasets.drawn import scene
+from signsight.datasets.synthetic.material import Material
 from signsight.datasets.synthetic.variants import drawn_designs
 from signsight.runs.folder import open_run
 
@@ -167,6 +168,12 @@ def test_the_early_layers_and_all_statistics_stay_as_they_were(tuned):
         f"body.conv{number + 1}.weight" for number in range(fixed)
     }
     assert same >= {name for name in before if "running" in name}
+
+
+def test_drawings_of_several_speeds_are_rendered_beside_the_other_speeds():
+    own, other = Image.new("RGBA", (9, 9), "red"), Image.new("RGBA", (9, 9), "blue")
+    material = Material(own={"limit": [own]}, kindred={"limit": [other]})
+    assert material.drawings([Label("Limit"), Label("Stop")]) == {0: [own, other]}
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,10 @@ import numpy as np
 from signsight import images
 from signsight.datasets.dataset import Item, Split
 from signsight.errors import SignsightError
-from signsight.images import Pixels
+from signsight.images import Pixels, Source
 from signsight.progress import progress_bar
-from signsight.recognition.pool import in_order
-
-_BATCH = 32
+from signsight.recognition.pool import batched, in_order
+from signsight.recognition.streaming import weight
 
 
 @dataclass(frozen=True)
@@ -26,10 +25,11 @@ class _Decoded:
 def decode_split(items: list[Item], size: int, title: str, unreadable: dict[str, str]) -> Split:
     """An item that cannot be read is left out, and noted in `unreadable` with the reason."""
 
-    def batch_from(start: int) -> list[_Decoded | str]:
-        return [_decode(item, size) for item in items[start : start + _BATCH]]
+    def decode_all(batch: list[tuple[Item, Source | SignsightError]]) -> list[_Decoded | str]:
+        return [_decode(item, source, size) for item, source in batch]
 
-    results = chain.from_iterable(in_order(batch_from, range(0, len(items), _BATCH)))
+    batches = batched(zip(items, map(_read, items), strict=True), _weight)
+    results = chain.from_iterable(in_order(decode_all, batches))
     pictures = np.empty((len(items), size, size, 3), np.uint8)
     kept: list[Item] = []
     tracks, native_sizes = [], []
@@ -51,9 +51,22 @@ def decode_split(items: list[Item], size: int, title: str, unreadable: dict[str,
     )
 
 
-def _decode(item: Item, size: int) -> _Decoded | str:
+def _read(item: Item) -> Source | SignsightError:
     try:
-        picture = images.load(item.read())
+        return item.read()
+    except SignsightError as error:
+        return error
+
+
+def _weight(pair: tuple[Item, Source | SignsightError]) -> int:
+    return 0 if isinstance(pair[1], SignsightError) else weight(pair[1])
+
+
+def _decode(item: Item, source: Source | SignsightError, size: int) -> _Decoded | str:
+    if isinstance(source, SignsightError):
+        return str(source)
+    try:
+        picture = images.load(source)
     except SignsightError as error:
         return str(error)
     pixels = images.resize(picture, size)

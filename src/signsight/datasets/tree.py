@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -15,6 +16,8 @@ from signsight.files import is_litter, walk
 from signsight.images import is_picture
 
 MAX_MEMBER_BYTES = 2**31
+# In early releases of Python 3.12 and 3.13, threads that read one zip get each other's bytes.
+_UNPACKING = threading.Lock()
 
 
 class Tree:
@@ -108,7 +111,8 @@ def _read_member(archive: ZipFile, member: ZipInfo) -> bytes:
     if member.file_size > MAX_MEMBER_BYTES:
         raise SignsightError(f"{member.filename} unpacks to more than the limit of 2 GiB")
     try:
-        return archive.read(member)
+        with _UNPACKING:
+            return archive.read(member)
     except MemoryError:
         raise
     except Exception as error:  # Each method of compression has errors of its own.

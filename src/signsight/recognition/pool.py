@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -10,6 +10,21 @@ from signsight.recognition.session import keep_to_one_core
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_MOST_ITEMS, _MOST_BYTES = 64, 2**19
+
+
+def batched(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Many small items together, and large ones alone. `weight` is in bytes."""
+    batch, held = [], 0
+    for item in items:
+        batch.append(item)
+        held += weight(item)
+        if len(batch) == _MOST_ITEMS or held >= _MOST_BYTES:
+            yield batch
+            batch, held = [], 0
+    if batch:
+        yield batch
 
 
 def in_order(

@@ -13,11 +13,10 @@ from PIL import Image
 
 from signsight import images
 from signsight.images import Source
-from signsight.recognition.pool import in_order
+from signsight.recognition.pool import batched, in_order
 
 T = TypeVar("T")
 
-_MOST_PICTURES, _MOST_BYTES = 64, 2**19
 _MOST_HELD = 2**27
 
 
@@ -36,7 +35,7 @@ def streamed(
     work: Callable[[list[Source]], list[T]], sources: Source | Iterable[Source], workers: int | None
 ) -> Iterator[T]:
     """The results of `work` on one batch after another. A folder stands for its pictures."""
-    batches = _batches(_each(sources))
+    batches = batched(_each(sources), weight)
     first = list(islice(batches, 2))
     if len(first) < 2:
         yield from chain.from_iterable(map(work, first))
@@ -60,7 +59,7 @@ def _each(sources: Source | Iterable[Source]) -> Iterator[Source]:
 
 def _snapshot(source: Source) -> Source:
     """The caller may fill the same buffer or file again, or close it, before this one's turn."""
-    if isinstance(source, str) and 0 < _weight(source) < _MOST_HELD:
+    if isinstance(source, str) and 0 < weight(source) < _MOST_HELD:
         with suppress(OSError):
             content = _Content(Path(source).read_bytes())
             content.path = source
@@ -71,20 +70,8 @@ def _snapshot(source: Source) -> Source:
     return source.copy() if isinstance(source, np.ndarray) else source
 
 
-def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    """Many small pictures together, and large ones alone."""
-    batch, weight = [], 0
-    for source in sources:
-        batch.append(source)
-        weight += _weight(source)
-        if len(batch) == _MOST_PICTURES or weight >= _MOST_BYTES:
-            yield batch
-            batch, weight = [], 0
-    if batch:
-        yield batch
-
-
-def _weight(source: Source) -> int:
+def weight(source: Source) -> int:
+    """About how many bytes it takes."""
     if isinstance(source, str | os.PathLike):
         with suppress(OSError, ValueError):
             return os.stat(source).st_size  # noqa: PTH116

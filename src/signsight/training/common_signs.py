@@ -24,10 +24,11 @@ def with_common_signs(material: Material, dataset: Dataset, reader: Classifier) 
     absent = set(codes[rows.max(0) <= 0.02]) - wanted
     designs, kindred = drawn_designs(), {}
     readings = np.where(rows.max(1) > 0.9, codes[rows.argmax(1)], "")
-    if (class_id := _any_speed_class(readings, train.class_ids[examples])) is not None:
+    class_id = _any_speed_class(readings, train.class_ids[examples])
+    if class_id is not None and not dataset.labels[class_id].code:
         name = dataset.labels[class_id].name
         console.print(f"{name} holds several speed limits, so it will stand for all of them")
-        speeds = [code for code in designs if code.startswith(_SPEED_LIMIT)]
+        speeds = [code for code in designs if code.startswith(_SPEED_LIMIT) and code not in wanted]
         kindred[name.casefold()] = [designs.pop(code) for code in speeds]
     strangers = [design for code, design in designs.items() if code in absent]
     return replace(material, strangers=strangers, kindred=kindred)

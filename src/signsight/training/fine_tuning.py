@@ -36,18 +36,19 @@ class FineTuneFit(ClassifierFit):
         self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware, base: Run
     ) -> None:
         self.base, self.teacher = base, trained_network(base).to(hardware.device)
-        super().__init__(*self._prepared(dataset, material), recipe, hardware)
+        super().__init__(*self._prepared(dataset, material, recipe), recipe, hardware)
         self.digest += f"-{base.summary.data_digest}"
         self._inherit()
         self._fix_early_layers()
         self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
 
     def _fix_early_layers(self) -> None:
-        layers = [layer for layer in self.network.modules() if not list(layer.children())]
-        convolutions = [i for i, layer in enumerate(layers) if isinstance(layer, nn.Conv2d)]
-        first_free = [*convolutions, -1][int(self.recipe.network.fixed * len(convolutions))]
-        for layer in layers[:first_free] if self.recipe.network.fixed else ():
-            layer.requires_grad_(False)
+        modules, share = list(self.network.modules()), self.recipe.network.fixed
+        fixed = int(share * sum(isinstance(layer, nn.Conv2d) for layer in modules))
+        for layer in modules:
+            fixed -= isinstance(layer, nn.Conv2d)
+            if share and fixed >= 0 and isinstance(layer, nn.Conv2d | nn.BatchNorm2d):
+                layer.requires_grad_(False)
 
     def epoch_steps(self) -> Iterator[Step]:
         for layer in self.network.modules() if self.recipe.network.fixed else ():
@@ -55,8 +56,12 @@ class FineTuneFit(ClassifierFit):
                 layer.eval()  # A few pictures would give worse statistics than the run's.
         return super().epoch_steps()
 
-    def _prepared(self, dataset: Dataset, material: Material) -> tuple[Dataset, Material]:
-        return dataset, with_common_signs(material, dataset, Classifier(self.base))
+    def _prepared(
+        self, dataset: Dataset, material: Material, recipe: Recipe
+    ) -> tuple[Dataset, Material]:
+        if recipe.data.rendered:
+            material = with_common_signs(material, dataset, Classifier(self.base))
+        return dataset, material
 
     def temperature(self) -> float:
         if len(self.dataset.splits.get("validation", ())) < _ENOUGH_TO_CALIBRATE:
@@ -117,7 +122,9 @@ class AddingFit(FineTuneFit):
         new = old.new_zeros(len(old), len(self.labels) - known)
         self._answers = torch.cat([old[:, :known], new, old[:, known:]], 1)
 
-    def _prepared(self, dataset: Dataset, material: Material) -> tuple[Dataset, Material]:
+    def _prepared(
+        self, dataset: Dataset, material: Material, recipe: Recipe
+    ) -> tuple[Dataset, Material]:
         """A class with the name of one of the run's is that class."""
         old, fresh = self.base.summary.labels, count(len(self.base.summary.labels))
         places = [i if i >= 0 else next(fresh) for i in places_among(old, dataset.labels)]

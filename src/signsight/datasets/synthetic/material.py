@@ -55,8 +55,12 @@ class Material:
         return lined_up([*own, *further]) if further else own
 
     def drawings(self, labels: Sequence[Label]) -> dict[int, list[Image.Image]]:
-        designed, own = self.designs.by_code(), {**self.kindred, **self.own}
-        found = ((x.code and designed.get(x.code)) or own.get(x.name.casefold()) for x in labels)
+        designed = self.designs.by_code()
+        found = (
+            (x.code and designed.get(x.code))
+            or [*self.own.get(x.name.casefold(), []), *self.kindred.get(x.name.casefold(), [])]
+            for x in labels
+        )
         return {class_id: designs for class_id, designs in enumerate(found) if designs}
 
 

@@ -70,13 +70,18 @@ def recoloured(patch: Image.Image, random: Generator) -> Image.Image:
 
 @cache
 def _samples() -> list[Backdrop]:
-    # Found without importing the packages, which would take a second.
-    homes = {package: Path(find_spec(package).origin).parent for package in _SAMPLES}  # type: ignore[union-attr, arg-type]
     return [
-        (images.load(homes[package] / name), NO_BOXES)
+        (images.load(_home(package) / name), NO_BOXES)
         for package, names in _SAMPLES.items()
         for name in names
     ]
+
+
+def _home(package: str) -> Path:
+    """Found without importing the package, which would take a second."""
+    if (found := find_spec(package)) is None:
+        raise ModuleNotFoundError(name=package)
+    return Path(str(found.origin)).parent
 
 
 def _plain(side: int, random: Generator) -> Image.Image:
