@@ -37,7 +37,7 @@ def with_common_signs(material: Material, dataset: Dataset, reader: Classifier) 
 def _any_speed_class(readings: np.ndarray, class_ids: np.ndarray) -> int | None:
     """The data's only class of speed limits, if no one speed makes up nearly all of it."""
     is_speed = np.char.startswith(readings, _SPEED_LIMIT)
-    found = [i for i in np.unique(class_ids).tolist() if is_speed[class_ids == i].mean() > 1 / 3]
+    found = [i for i in np.unique(class_ids).tolist() if is_speed[class_ids == i].mean() > 0.5]
     if len(found) != 1:
         return None
     speeds = Counter(readings[is_speed & (class_ids == found[0])])
