@@ -65,9 +65,7 @@ def own(tmp_path_factory, photo):
 @pytest.fixture(scope="module", params=["replace", "add"])
 def tuned(request, own, tmp_path_factory):
     out = tmp_path_factory.mktemp("runs") / request.param
-    return signsight.train(
-        own, start="shipped", add=request.param == "add", out=out, settings=BRIEF
-    )
+    return signsight.train(own, start="shipped", add=request.param == "add", out=out)
 
 
 def test_new_classes_are_named_in_crops_and_in_scenes(tuned, photo):
