@@ -27,7 +27,7 @@ def is_litter(name: str) -> bool:
 
 
 def natural_order(name: str) -> str:
-    """A sort key under which "2" comes before "10". As text it takes a third of a tuple's room."""
+    """A sort key under which "2" comes before "10". It is text, to be small in large folders."""
     return f"{_NUMBER.sub(_by_size, name.casefold())}\0\0{name}"
 
 
