@@ -58,7 +58,7 @@ def test_format_2_runs_open_and_are_built_on(tmp_path, two_classes, stop):
     assert signsight.Recognizer(grown).predict(stop).top[0].code == "206"
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_the_defaults_that_stored_recipes_rely_on_stand(version):
     assert load_recipe(STORED.with_name(f"format-{version}-defaults.toml")) == Recipe()
 

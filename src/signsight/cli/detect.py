@@ -24,7 +24,7 @@ def detect(
     as_json: options.Json = False,
 ) -> None:
     """Find every sign in each picture."""
-    results = signsight.Recognizer(model, detector).detect_many(paths, min_confidence)
+    results = signsight.Recognizer(model, detector, fork=True).detect_many(paths, min_confidence)
     if save:
         from signsight.recognition.annotation import save_scenes
 

@@ -32,7 +32,7 @@ def predict(
 
     plotted: list[tuple[str, signsight.Prediction]] = []
     answered = failed = 0
-    for result in signsight.Recognizer(model, detector).predict_many(paths, top_k):
+    for result in signsight.Recognizer(model, detector, fork=True).predict_many(paths, top_k):
         if as_json:
             output.print_json(result)
         if isinstance(result, signsight.Failure):

@@ -39,6 +39,10 @@ def train(
     crops: Annotated[
         str | None, Option(metavar="DATA", help="For a detector: GTSRB, to paste real signs.")
     ] = None,
+    teacher: Annotated[
+        list[str] | None,
+        Option(metavar="RUN", help="Learn this run's answers, or 'shipped'. May be repeated."),
+    ] = None,
     resume: options.Resume = False,
     device: options.Device = "auto",
     as_json: options.Json = False,
@@ -60,6 +64,7 @@ def train(
         designs=designs,
         backgrounds=backgrounds or (),
         crops=crops,
+        teachers=teacher or (),
     )
     if as_json:
         output.print_json(

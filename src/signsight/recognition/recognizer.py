@@ -31,7 +31,8 @@ _PIXELS_AT_ONCE = 2**21
 class Recognizer:
     """A classifier and a detector, each `shipped`, a run folder or an `.onnx` file.
 
-    `providers` and `threads` go to ONNX Runtime. It is safe across threads, and it pickles.
+    `providers` and `threads` go to ONNX Runtime. It is safe across threads, and it pickles. With
+    `fork`, hundreds of small pictures go to copies of the process, which is quicker than threads.
     """
 
     def __init__(
@@ -41,11 +42,13 @@ class Recognizer:
         *,
         providers: Providers | None = None,
         threads: int | None = None,
+        fork: bool = False,
     ) -> None:
         runtime = Runtime(providers or Runtime.providers, threads)
         self.classifier = Classifier(model, runtime)
         self.detector = Detector(detector, runtime)
         self._threads = threads
+        self._may_fork = fork and tuple(runtime.providers) == Runtime.providers
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -60,7 +63,8 @@ class Recognizer:
         self, sources: Source | Iterable[Source], top_k: int = 5
     ) -> Iterator[Prediction | Failure]:
         """One result a picture, in order. A folder stands for the pictures below it."""
-        return streamed(partial(self._predict_batch, top_k=top_k), sources, self._threads)
+        work = partial(self._predict_batch, top_k=top_k)
+        return streamed(work, sources, self._threads, self._may_fork)
 
     def detect(
         self, source: Source, min_confidence: float = MIN_CONFIDENCE, top_k: int = 5
@@ -82,7 +86,7 @@ class Recognizer:
     ) -> Iterator[Scene | Failure]:
         """One result a picture, in order. A folder stands for the pictures below it."""
         work = partial(self._detect_batch, min_confidence=min_confidence, top_k=top_k)
-        return streamed(work, sources, self._threads)
+        return streamed(work, sources, self._threads, self._may_fork)
 
     def track(
         self,

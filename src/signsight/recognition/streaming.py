@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from io import IOBase
 from itertools import chain, islice
 from pathlib import Path
@@ -13,11 +14,12 @@ from PIL import Image
 
 from signsight import images
 from signsight.images import Source
-from signsight.recognition.pool import batched, in_order
+from signsight.recognition.pool import MOST_WORKERS, batched, in_order
 
 T = TypeVar("T")
 
 _MOST_HELD = 2**27
+_BATCHES_TO_FORK, _PICTURES_TO_FORK = 24, 500
 
 
 class _Content(bytes):
@@ -32,15 +34,25 @@ def name_of(source: Source) -> str | None:
 
 
 def streamed(
-    work: Callable[[list[Source]], list[T]], sources: Source | Iterable[Source], workers: int | None
+    work: Callable[[list[Source]], list[T]],
+    sources: Source | Iterable[Source],
+    workers: int | None,
+    may_fork: bool = False,
 ) -> Iterator[T]:
     """The results of `work` on one batch after another. A folder stands for its pictures."""
     batches = batched(_each(sources), weight)
-    first = list(islice(batches, 2))
+    first = list(islice(batches, _BATCHES_TO_FORK if may_fork else 2))
     if len(first) < 2:
         yield from chain.from_iterable(map(work, first))
         return
-    with closing(in_order(work, chain(first, batches), workers)) as results:
+    spread = partial(in_order, workers=workers)
+    # Small pictures spend most of their time in Python, where threads have to take turns.
+    if may_fork and sum(map(len, first)) >= _PICTURES_TO_FORK:
+        from signsight.recognition.forking import fork_count, in_forks
+
+        if (forks := min(fork_count(), workers or MOST_WORKERS)) > 1:
+            spread = partial(in_forks, workers=forks)
+    with closing(spread(work, chain(first, batches))) as results:
         yield from chain.from_iterable(results)
 
 

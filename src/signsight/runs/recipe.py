@@ -16,7 +16,7 @@ from signsight.errors import UsageError
 from signsight.files import PathLike, decode_text
 from signsight.recognition.model_file import check_format
 
-FORMAT = 3
+FORMAT = 4
 _BUILT_IN = Path(__file__).parent / "recipes"
 
 _CLASSIFIERS_ONLY = {
@@ -25,7 +25,7 @@ _CLASSIFIERS_ONLY = {
         "network": "dropout rejects fixed",
         "data": "split_by balance non_signs fill_to mirrors rendered",
         "augmentation": "applies_to mirror rotation scale stretch shift affine perspective inset",
-        "optimiser": "label_smoothing",
+        "optimiser": "label_smoothing distillation",
         "export": "unknown_below",
     }.items()
     for name in names.split()
@@ -51,6 +51,7 @@ class Network(_Section):
     name: Literal[
         "compact",
         "deep",
+        "residual",
         "detector",
         "lenet",
         "lenet-dropout",
@@ -116,6 +117,7 @@ class Optimiser(_Section):
     l2: Amount = 0
     weight_decay: Amount = 0
     label_smoothing: float = Field(default=0, ge=0, lt=1)
+    distillation: Share = 0
 
 
 class Schedule(_Section):

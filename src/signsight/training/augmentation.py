@@ -11,11 +11,12 @@ from signsight.catalog import Label
 from signsight.images import Pixels
 from signsight.runs.recipe import Augmentation
 from signsight.training.camera import CHANGES, either_way
+from signsight.training.hardware import sent
 
 
 def to_batch(pictures: Pixels, device: torch.device | None = None) -> Tensor:
     """From (n, side, side, 3) bytes."""
-    return torch.tensor(pictures, device=device).permute(0, 3, 1, 2).float()
+    return sent(torch.tensor(pictures), device).permute(0, 3, 1, 2).float()
 
 
 def to_pixels(batch: Tensor) -> Pixels:
@@ -33,11 +34,10 @@ def augment(
 ) -> tuple[Tensor, Tensor]:
     """The changed pictures and their classes, which mirroring can change too."""
     active = settings.model_dump(exclude_defaults=True)
+    mirrors = torch.tensor([-1 if label.mirror is None else label.mirror for label in labels])
     with batch.device:
         if settings.mirror:
-            mirrored = torch.tensor([-1 if x.mirror is None else x.mirror for x in labels])[
-                class_ids
-            ]
+            mirrored = sent(mirrors, batch.device)[class_ids]
             flip = (torch.rand(len(batch)) < settings.mirror) & (mirrored >= 0)
             batch = torch.where(flip.view(-1, 1, 1, 1), batch.flip(3), batch)
             class_ids = torch.where(flip, mirrored, class_ids)

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from signsight.training.hardware import sent
+
 Change = Callable[[Tensor, float], Tensor]
 
 
@@ -14,10 +16,15 @@ def either_way(limit: float, *shape: int) -> Tensor:
     return (torch.rand(shape) * 2 - 1) * limit
 
 
+def _chosen(batch: Tensor, share: float) -> Tensor:
+    # What decides a shape is drawn on the CPU, here and below. Asking a GPU would stall it.
+    return sent((torch.rand(len(batch), device="cpu") < share).nonzero()[:, 0], batch.device)
+
+
 def _on_a_share(change: Callable[[Tensor], Tensor]) -> Change:
     @wraps(change)
     def changed(batch: Tensor, share: float) -> Tensor:
-        chosen = (torch.rand(len(batch)) < share).nonzero()[:, 0]
+        chosen = _chosen(batch, share)
         return batch.index_copy(0, chosen, change(batch[chosen])) if len(chosen) else batch
 
     return changed
@@ -35,8 +42,8 @@ def _smeared(batch: Tensor, kernel: Tensor) -> Tensor:
 def _blur(batch: Tensor, share: float) -> Tensor:
     """Lower the resolution, unequally in x and y as motion does."""
     side = batch.shape[3]
-    height, width = torch.randint(side * 3 // 8, side * 3 // 4, (2,)).tolist()
-    chosen = (torch.rand(len(batch)) < share).nonzero()[:, 0]
+    height, width = torch.randint(side * 3 // 8, side * 3 // 4, (2,), device="cpu").tolist()
+    chosen = _chosen(batch, share)
     if not len(chosen):
         return batch
     small = functional.interpolate(batch[chosen], (height, width), mode="bilinear", antialias=True)
@@ -94,7 +101,7 @@ def _sharpen(batch: Tensor) -> Tensor:
 @_on_a_share
 def _dapple(batch: Tensor) -> Tensor:
     """The hard shadows of leaves and posts."""
-    cells = torch.randint(2, 10, (2,)).tolist()
+    cells = torch.randint(2, 10, (2,), device="cpu").tolist()
     field = functional.interpolate(
         torch.randn(len(batch), 1, *cells), batch.shape[3], mode="bicubic"
     )
@@ -124,7 +131,8 @@ def _gamma(batch: Tensor) -> Tensor:
 @_on_a_share
 def _noise(batch: Tensor) -> Tensor:
     side = batch.shape[3]
-    grain = torch.randn(len(batch), 3, *[int(torch.randint(side // 2, side + 1, ()))] * 2)
+    cells = int(torch.randint(side // 2, side + 1, (), device="cpu"))
+    grain = torch.randn(len(batch), 3, cells, cells)
     strength = _up_to(0.7, batch) * batch.mean((1, 2, 3), keepdim=True).clamp(min=1).sqrt()
     return batch + functional.interpolate(grain, side, mode="bilinear") * strength
 

@@ -27,7 +27,7 @@ def restore_checkpoint(path: Path, fit: Fit) -> None:
     tensors, metadata = read_tensors(path)
     if metadata["data_digest"] != fit.digest:
         same_data = metadata["data_digest"].split("-")[0] == fit.digest.split("-")[0]
-        hint = "; rendered ones need the same options and the same release" if same_data else ""
+        hint = "; it needs the same teachers, rendering options and release" if same_data else ""
         raise UsageError(f"the run in {path.parent} began on other pictures than these{hint}")
 
     def under(owner: str) -> dict[str, Tensor]:

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,19 +18,26 @@ from signsight.errors import SignsightError
 from signsight.evaluation.calibration import fit_temperature
 from signsight.images import Pixels
 from signsight.recognition.model_file import MODEL_NAME, ModelInfo
+from signsight.runs.folder import Run
 from signsight.runs.recipe import Recipe
 from signsight.training import sampling
 from signsight.training.augmentation import augment, to_batch, to_pixels
 from signsight.training.fitting import Fit, Step
 from signsight.training.graphs import write_classifier
-from signsight.training.hardware import Hardware
+from signsight.training.hardware import Hardware, sent
 from signsight.training.memory import Memory, halves
 from signsight.training.non_signs import non_signs
+from signsight.training.teachers import Teacher
 
 
 class ClassifierFit(Fit):
     def __init__(
-        self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware
+        self,
+        dataset: Dataset,
+        material: Material,
+        recipe: Recipe,
+        hardware: Hardware,
+        teachers: Sequence[Run] = (),
     ) -> None:
         train = dataset.split("train")
         self._holds_out = "validation" in dataset.splits or recipe.data.split_by != "sign"
@@ -44,6 +51,8 @@ class ClassifierFit(Fit):
         labels = with_mirrors(material.labels_with(dataset.labels), recipe.data.mirrors)
         super().__init__(labels, recipe, hardware)
         self.dataset, self.digest = dataset, dataset.training_digest()
+        self._teachers = [Teacher(x, labels, recipe.network.rejects, hardware) for x in teachers]
+        self.digest += "".join(f"-{teacher.digest:08x}" for teacher in self._teachers)
         self.pictures, self.class_ids = sampling.filled(dataset, recipe)
         self._showings = sampling.showings(self.class_ids, recipe.data)
         self._validation = validation.pictures, validation.class_ids
@@ -97,12 +106,16 @@ class ClassifierFit(Fit):
             with self.hardware.autocast():
                 logits = self.network(batch).float()
             signs, others = logits[: len(class_ids)], logits[len(class_ids) :]
-            loss = cross_entropy(signs, self._targets(signs.detach(), class_ids), reduction="sum")
+            targets = self._targets(signs.detach(), class_ids)
+            if self._teachers:
+                answers = torch.stack([x.answers(batch[: len(signs)]) for x in self._teachers])
+                targets = targets.lerp(answers.mean(0), self.recipe.optimiser.distillation)
+            loss = cross_entropy(signs, targets, reduction="sum")
             # For a non-sign, the target is rejection or else the same probability for every class.
             rest = others.log_softmax(1)
             rest = rest[:, -1] if self.recipe.network.rejects else rest.mean(1)
             right = signs.argmax(1) == class_ids
-            sums = torch.stack([loss, right.sum(), loss.new_tensor(len(right))])
+            sums = torch.stack([loss, right.sum(), loss.new_full((), len(right))])
             yield (loss - rest.sum()) / len(batch), sums
 
     def _targets(self, logits: Tensor, class_ids: Tensor) -> Tensor:
@@ -165,7 +178,7 @@ class ClassifierFit(Fit):
         """Augmented pictures and their classes. Non-signs follow them, with no class."""
         settings, device = self.recipe.augmentation, self.hardware.device
         batch = to_batch(self.pictures[indices], device)
-        class_ids = torch.from_numpy(self.class_ids[indices]).to(device)
+        class_ids = sent(torch.from_numpy(self.class_ids[indices]), device)
         if settings.applies_to == "all":
             batch, class_ids = augment(
                 batch, class_ids, settings, [*self.labels, Label("rejected")]
@@ -179,5 +192,6 @@ class ClassifierFit(Fit):
 def compute_logits(network: nn.Module, pictures: Pixels) -> Tensor:
     """(n, side, side, 3) in, (n, classes) on the CPU out."""
     device = next(network.eval().parameters()).device
-    batches = (pictures[start : start + 64] for start in range(0, len(pictures), 64))
+    size = 64 if device.type == "cpu" else 512  # Few enough to stay in a processor's cache.
+    batches = (pictures[start : start + size] for start in range(0, len(pictures), size))
     return torch.cat([network(to_batch(batch, device)).float().cpu() for batch in batches])

@@ -1,6 +1,6 @@
 """Start from a trained run: give it other classes, or more."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -33,10 +33,16 @@ class FineTuneFit(ClassifierFit):
     """The data's classes take the place of the run's."""
 
     def __init__(
-        self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware, base: Run
+        self,
+        dataset: Dataset,
+        material: Material,
+        recipe: Recipe,
+        hardware: Hardware,
+        teachers: Sequence[Run],
+        base: Run,
     ) -> None:
-        self.base, self.teacher = base, trained_network(base).to(hardware.device)
-        super().__init__(*self._prepared(dataset, material, recipe), recipe, hardware)
+        self.base, self.base_network = base, trained_network(base).to(hardware.device)
+        super().__init__(*self._prepared(dataset, material, recipe), recipe, hardware, teachers)
         self.digest += f"-{base.summary.data_digest}"
         self._inherit()
         self._fix_early_layers()
@@ -72,9 +78,11 @@ class FineTuneFit(ClassifierFit):
     def _inherit(self) -> None:
         """Take over the weights. A new class starts out as the mean of its pictures' features."""
         own = self.network.state_dict()
-        fitting = {k: v for k, v in self.teacher.state_dict().items() if v.shape == own[k].shape}
+        fitting = {
+            k: v for k, v in self.base_network.state_dict().items() if v.shape == own[k].shape
+        }
         self.network.load_state_dict(fitting, strict=False)
-        head, old_head = (_head(network) for network in (self.network, self.teacher))
+        head, old_head = (_head(network) for network in (self.network, self.base_network))
         old_ids = {label.name: i for i, label in enumerate(self.base.summary.labels)}
         features: list[Tensor] = []
         with old_head.register_forward_hook(
@@ -83,7 +91,7 @@ class FineTuneFit(ClassifierFit):
             examples = sampling.examples(self.class_ids, 12, self.random)
             for part in np.array_split(examples, 1 + len(examples) // 128):
                 with self.hardware.autocast():
-                    self.teacher(to_batch(self.pictures[part], self.hardware.device))
+                    self.base_network(to_batch(self.pictures[part], self.hardware.device))
         seen, class_ids = torch.cat(features), self.class_ids[examples]
         length, least_bias = old_head.weight.norm(dim=1).median(), old_head.bias.min()
         for class_id, label in enumerate([*self.labels, None]):
@@ -109,15 +117,21 @@ class AddingFit(FineTuneFit):
     rehearse the run's memory beside each batch, so that they keep giving its answers."""
 
     def __init__(
-        self, dataset: Dataset, material: Material, recipe: Recipe, hardware: Hardware, base: Run
+        self,
+        dataset: Dataset,
+        material: Material,
+        recipe: Recipe,
+        hardware: Hardware,
+        teachers: Sequence[Run],
+        base: Run,
     ) -> None:
         self._memory = Memory.read(base.folder)
-        super().__init__(dataset, material, recipe, hardware, base)
+        super().__init__(dataset, material, recipe, hardware, teachers, base)
         self._late = halves(self.network)[1]
         self._features = self._memory.features().to(hardware.device)
         self._features = self._features.contiguous(memory_format=torch.channels_last)
         with torch.no_grad():
-            old = halves(self.teacher)[1](self._features).softmax(1)
+            old = halves(self.base_network)[1](self._features).softmax(1)
         known = len(base.summary.labels)
         new = old.new_zeros(len(old), len(self.labels) - known)
         self._answers = torch.cat([old[:, :known], new, old[:, known:]], 1)

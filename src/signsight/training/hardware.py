@@ -43,6 +43,13 @@ def use_hardware(name: str = "auto") -> Iterator[Hardware]:
         torch.set_flush_denormal(False)
 
 
+def sent(tensor: torch.Tensor, device: torch.device | None) -> torch.Tensor:
+    """From the CPU to a device. A plain copy would wait until CUDA has done all earlier work."""
+    if device and device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
 def _has_bfloat16(device: torch.device) -> bool:
     """Natively, that is: emulated bfloat16 is several times slower than float32."""
     if device.type == "cuda":

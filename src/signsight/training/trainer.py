@@ -34,6 +34,8 @@ from signsight.training.hardware import Hardware, use_hardware
 from signsight.training.networks import trained_network
 from signsight.training.tensor_file import write_tensors
 
+_TEACHERS_SHARE = 0.9
+
 
 def train(
     data: PathLike,
@@ -49,6 +51,7 @@ def train(
     designs: PathLike | None = None,
     backgrounds: Sequence[PathLike] = (),
     crops: PathLike | None = None,
+    teachers: Sequence[PathLike] = (),
 ) -> Run:
     """Train on a data set, and write the run to the folder `out`. The test split is never scored.
 
@@ -57,15 +60,22 @@ def train(
 
     `start` is a run to fine-tune. Its classes give way to the data's or, with `add`, are joined by
     them. `designs`, `backgrounds` and `crops` are what a recipe renders more pictures from.
+    `teachers` are runs whose averaged answers the network learns to give.
     """
     folder = Path(out)
     changes = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     stored = folder / run_folder.RECIPE_NAME
     changes |= {"network.adds": True} if add else {}
+    resumed = stored if resume and stored.is_file() else None
+    if teachers and not load_recipe(recipe or resumed or "fast").optimiser.distillation:
+        changes = {"optimiser.distillation": _TEACHERS_SHARE} | changes
     if start:
-        resumed = stored if resume and stored.is_file() else None
         recipe = inheriting(load_recipe(recipe or resumed or "fine-tune"), start, changes)
     chosen = choose_recipe(stored, recipe, changes, resume)
+    if chosen.optimiser.distillation and not teachers:
+        raise UsageError(f"the recipe {chosen.name} learns from teachers: give --teacher RUN")
+    if teachers and not chosen.optimiser.distillation:
+        raise UsageError("--teacher would have no effect: it needs optimiser.distillation")
     with use_hardware(device) as hardware, ExitStack() as opened:
         dataset: Dataset | SceneSet
         if chosen.detects:
@@ -78,7 +88,7 @@ def train(
                 raise UsageError(f"the run in {folder} began on other pictures than these")
             console.print(f"The run in {folder} had already finished")
             return run
-        fit = _begin(dataset, chosen, hardware, designs, backgrounds, crops)
+        fit = _begin(dataset, chosen, hardware, designs, backgrounds, crops, teachers)
         with exclusive(stored, chosen, resume):
             console.print(
                 f"Training {chosen.name} on {fit.describe()} "
@@ -101,6 +111,7 @@ def _begin(
     designs: PathLike | None,
     backgrounds: Sequence[PathLike],
     crops: PathLike | None,
+    teachers: Sequence[PathLike],
 ) -> Fit:
     if (designs or backgrounds) and not (recipe.detects or recipe.data.rendered):
         raise UsageError(
@@ -108,7 +119,7 @@ def _begin(
         )
     if crops and not (recipe.detects and designs):
         raise UsageError("--crops needs the recipe detector, and --designs to cut the signs out by")
-    base = base_of(recipe)
+    base, taught_by = base_of(recipe), list(map(run_folder.open_run, teachers))
     if isinstance(data, SceneSet):
         detector = DetectorFit(data, read_material(designs, backgrounds, crops), recipe, hardware)
         if base:
@@ -120,8 +131,8 @@ def _begin(
     material = read_material(designs, backgrounds, None, data if recipe.data.rendered else None)
     if base:
         kind = AddingFit if recipe.network.adds else FineTuneFit
-        return kind(data, material, recipe, hardware, base)
-    fit = ClassifierFit(data, material, recipe, hardware)
+        return kind(data, material, recipe, hardware, taught_by, base)
+    fit = ClassifierFit(data, material, recipe, hardware, taught_by)
     if recipe.network.name == "timm":  # Fail now, not after training, on a foreign layer.
         to_onnx(deployed_classifier(fit.network, len(fit.labels), 1), recipe.input.size)
     return fit

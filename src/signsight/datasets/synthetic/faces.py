@@ -7,15 +7,16 @@ from operator import mul
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from signsight.catalog import Label
 from signsight.datasets.dataset import Split
 from signsight.datasets.synthetic.blanks import ARROWS, TURNS
-from signsight.datasets.synthetic.chance import colour, pick
+from signsight.datasets.synthetic.chance import pick
 from signsight.datasets.synthetic.designs import SIDE, Designs
 from signsight.datasets.synthetic.inventions import invented
+from signsight.datasets.synthetic.lots import in_lots
 from signsight.datasets.synthetic.variants import variant
 from signsight.datasets.synthetic.wear import worn
 
@@ -25,6 +26,7 @@ _PALETTE = np.array([(255, 255, 255), (0, 0, 0), (193, 18, 28), (21, 72, 137)], 
 _FROM_PALETTE = np.linalg.inv(np.c_[_PALETTE, np.ones(4)])
 _POINTING = (*ARROWS, *TURNS, "108", "110")
 _ON_GANTRIES = ("101", "114", "123", "274", "276", "277", "278", "280", "281", "282")
+_LOT = 40
 
 
 @dataclass(frozen=True)
@@ -48,29 +50,27 @@ def drawn_faces(
     random: Generator,
 ) -> list[Face]:
     """`each` faces for every class id that has drawings."""
-    faces = []
-    for class_id, choices in drawings.items():
-        code = labels[class_id].code
-        for _ in range(each):
-            design = pick(choices, random)
-            face = variant(code, design, random) if code else design
-            if code and code.partition("-")[0] in _ON_GANTRIES and random.random() < 0.1:
-                faces.append(_lit_up(face, class_id, random))
-            else:
-                made = _restyled(face, class_id, random, foreign=bool(code))
-                faces.append(replace(made, may_hang_askew=bool(code) and code not in _POINTING))
-    return faces
+
+    def draw(class_id: int, random: Generator) -> Face:
+        code, design = labels[class_id].code, pick(drawings[class_id], random)
+        face = variant(code, design, random) if code else design
+        if code and code.partition("-")[0] in _ON_GANTRIES and random.random() < 0.1:
+            return _lit_up(face, class_id, random)
+        made = _restyled(face, class_id, random, foreign=bool(code))
+        return replace(made, may_hang_askew=bool(code) and code not in _POINTING)
+
+    return list(in_lots(draw, [i for i in drawings for _ in range(each)], _LOT, random))
 
 
 def other_faces(designs: Designs, count: int, class_id: int, random: Generator) -> list[Face]:
     """Signs without a class: invented ones, and the designs that are not catalogued."""
     others = designs.by_code().get(None, [])
-    plain = (
-        pick(others, random) if others and index % 5 == 0 else invented(designs, random)
-        for index in range(count)
-    )
-    made = (_restyled(design, class_id, random, foreign=True) for design in plain)
-    return [replace(face, may_hang_askew=True) for face in made]
+
+    def draw(index: int, random: Generator) -> Face:
+        design = pick(others, random) if others and index % 5 == 0 else invented(designs, random)
+        return replace(_restyled(design, class_id, random, foreign=True), may_hang_askew=True)
+
+    return list(in_lots(draw, range(count), _LOT, random))
 
 
 def real_faces(
@@ -82,10 +82,10 @@ def real_faces(
     """
     usable = np.isin(crops.class_ids, list(outlines)) & (crops.native_sizes.min(1) >= 36)
     weights = usable / np.bincount(crops.class_ids)[crops.class_ids]
-    faces = []
-    for index in (
-        random.choice(len(crops), count, p=weights / weights.sum()) if usable.any() else ()
-    ):
+    if not usable.any():
+        return []
+
+    def cut(index: int, random: Generator) -> Face:
         side, native = crops.pictures.shape[1], crops.native_sizes[index]
         x, y = (side * np.maximum(5 / native, 1 / 12)).tolist()
         sign = Image.fromarray(crops.pictures[index]).resize(
@@ -95,8 +95,10 @@ def real_faces(
         sign = worn(sign, random) if random.random() < 0.3 else sign
         outline = outlines[int(crops.class_ids[index])][0]
         sign.putalpha(outline.getchannel("A").resize(sign.size))
-        faces.append(Face(sign, outline.width / outline.height, int(crops.class_ids[index])))
-    return faces
+        return Face(sign, outline.width / outline.height, int(crops.class_ids[index]))
+
+    chosen = random.choice(len(crops), count, p=weights / weights.sum())
+    return list(in_lots(cut, chosen.tolist(), _LOT, random))
 
 
 def _restyled(design: Image.Image, class_id: int, random: Generator, *, foreign: bool) -> Face:
@@ -134,34 +136,6 @@ def _lit_up(design: Image.Image, class_id: int, random: Generator) -> Face:
     paint = Image.fromarray(lit.astype(np.uint8)).reduce(2)
     paint.putalpha(Image.fromarray(pixels[..., 3].astype(np.uint8)).reduce(2))
     return Face(paint, design.width / design.height, class_id, round(lit[0, 0, 0]))
-
-
-def decoy(face: Face, filling: Image.Image, random: Generator) -> Face:
-    """A sign's outline around something else: its own back, a wheel, a lamp, a coin, a fruit."""
-    size, kind = face.picture.size, random.random()
-    paint = filling.resize(size)
-    if kind > 0.88:  # A traffic light or a tail light.
-        glow = pick(((255, 30, 20), (255, 130, 0), (20, 240, 170)), random)
-        core = Image.new("RGB", size, pick(((255, 235, 40), (255, 200, 90), glow), random))
-        reach = random.uniform(90, 170)
-        rim = Image.radial_gradient("L").resize(size).point(lambda v: 128 + 6 * (v - reach))
-        core.paste(glow, mask=rim)
-        core.putalpha(face.picture.getchannel("A"))
-        return Face(core, face.aspect, face.class_id, int(random.integers(30)))
-    if kind < 0.35:
-        paint = Image.blend(Image.new("RGB", size, colour(random)), paint, random.uniform(0, 0.5))
-        for y in random.uniform(0, size[1], pick((0, 0, 1, 2), random)):  # A back has clamps.
-            ImageDraw.Draw(paint).line((0, y, size[0], y), (int(random.integers(160)),) * 3, 3)
-    elif kind < 0.6:
-        rings = [colour(random) for _ in range(random.integers(2, 5))]
-        shades = np.array(rings, np.uint8)[None]
-        ramp = np.asarray(Image.fromarray(shades).resize((256, 1), pick((0, 2), random)))[0]
-        radial = ramp[
-            (np.asarray(Image.radial_gradient("L").resize(size)) * 1.35).clip(0, 255).astype(int)
-        ]
-        paint = Image.blend(Image.fromarray(radial), paint, random.uniform(0, 0.4))
-    paint.putalpha(face.picture.getchannel("A"))
-    return Face(paint, face.aspect, face.class_id)
 
 
 def _bent(face: Image.Image, random: Generator) -> Image.Image:

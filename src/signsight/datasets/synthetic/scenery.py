@@ -13,6 +13,7 @@ from signsight import images
 from signsight.boxes import NO_BOXES, Boxes, intersections
 from signsight.datasets.synthetic import lettering
 from signsight.datasets.synthetic.chance import colour, log_uniform, pick
+from signsight.datasets.synthetic.lots import in_lots
 
 Backdrop = tuple[Image.Image, Boxes]
 """A picture, and the (n, 4) boxes of the signs on it."""
@@ -33,7 +34,7 @@ class Scenery:
     def __init__(
         self, albums: Sequence[Sequence[Backdrop]], random: Generator, clutter: int = 60
     ) -> None:
-        made = [(_clutter(random), NO_BOXES) for _ in range(clutter)]
+        made = [(x, NO_BOXES) for x in in_lots(_clutter, [320] * clutter, 4, random)]
         self.albums = [*albums, made, _samples()]
         # Of two albums, each counts the same, however many pictures it has.
         self._sources = [*albums] * 4 + [made] * 3 + [_samples()]
@@ -94,7 +95,7 @@ def _plain(side: int, random: Generator) -> Image.Image:
     return Image.fromarray(sky.clip(0, 255).astype(np.uint8)).resize((side, side), 3)
 
 
-def _clutter(random: Generator, side: int = 320) -> Image.Image:
+def _clutter(side: int, random: Generator) -> Image.Image:
     """Shapes and words of all sizes that hide each other, which gives the statistics of a photo."""
     picture = _plain(side, random)
     pen = ImageDraw.Draw(picture)

@@ -9,7 +9,8 @@ from PIL import Image
 
 from signsight.boxes import NO_BOXES, Boxes, centres, intersections, sizes, widened
 from signsight.datasets.synthetic.chance import log_uniform, pick
-from signsight.datasets.synthetic.faces import Face, decoy
+from signsight.datasets.synthetic.decoys import decoy
+from signsight.datasets.synthetic.faces import Face
 from signsight.datasets.synthetic.pasting import compressed, paste, posed
 from signsight.datasets.synthetic.scenery import Scenery
 from signsight.recognition.detector import GREY, SIZES

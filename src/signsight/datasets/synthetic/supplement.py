@@ -8,6 +8,7 @@ from signsight.datasets.dataset import Dataset, Ids
 from signsight.datasets.synthetic.chance import pick
 from signsight.datasets.synthetic.crops import sign_crop
 from signsight.datasets.synthetic.faces import drawn_faces, other_faces, real_faces
+from signsight.datasets.synthetic.lots import in_lots
 from signsight.datasets.synthetic.material import REJECTED, Material
 from signsight.datasets.synthetic.rejects import Rejects
 from signsight.datasets.synthetic.scenery import Scenery
@@ -51,14 +52,16 @@ def render_supplement(
             strangers = {len(labels): material.strangers}
             others.append(drawn_faces(strangers, [*labels, Label("")], 150, random))
         unwanted = Rejects(signs, others, scenery, size)
-    pictures = np.empty((count, size, size, 3), np.uint8)
-    class_ids = np.full(count, len(labels))
+
+    def render(_: int, random: Generator) -> tuple[Pixels, int]:
+        if unwanted and random.random() < rejected:
+            return unwanted.render(random), len(labels)
+        face = pick(signs, random)
+        return sign_crop(face, scenery, size, 22, random), face.class_id
+
+    pictures, class_ids = np.empty((count, size, size, 3), np.uint8), np.empty(count, np.int64)
     with progress_bar() as progress:
-        for index in progress.track(range(count), description="Rendering"):
-            if unwanted and random.random() < rejected:
-                pictures[index] = unwanted.render(random)
-            else:
-                face = pick(signs, random)
-                pictures[index] = sign_crop(face, scenery, size, 22, random)
-                class_ids[index] = face.class_id
+        made = in_lots(render, range(count), 64, random)
+        for index, result in enumerate(progress.track(made, count, description="Rendering")):
+            pictures[index], class_ids[index] = result
     return pictures, class_ids

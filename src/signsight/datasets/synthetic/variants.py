@@ -73,6 +73,8 @@ def variant(code: str, design: Image.Image, random: Generator) -> Image.Image:
         value = f"{random.integers(2, 41)}" if unit == "t" else f"{random.integers(18, 50) / 10:g}"
         value = f"{value[0]},5" if unit == "t" and random.random() < 0.5 else value
         stamp(face, Image.new("L", (1, 1), 255), WHITE, (size[0] + 0.04, size[1] + 0.04), centre)
+        if "," in value and random.random() < 0.3:  # As in Belgium and France: 3t5.
+            value, unit = value.replace(",", unit), ""
         written = lettering.text(value.replace(".", pick(",.", random)) + unit, random)
         stamp(face, written, BLACK, size, centre)
     elif code == "206":
