@@ -12,6 +12,7 @@ from signsight.boxes import NO_BOXES, Boxes, sizes
 from signsight.catalog import Label
 from signsight.datasets.dataset import SPLITS, Ids
 from signsight.errors import SignsightError, UsageError
+from signsight.recognition.pool import in_order
 
 Mark = tuple[float, float, float, float, int]
 """A box in shares of the picture, and its class id."""
@@ -98,12 +99,13 @@ def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
 
 def backdrops(scenes: Iterable[MarkedScene]) -> list[tuple[Image.Image, Boxes]]:
     """The scenes' pictures and boxes. Large ones shrink, so that hundreds fit in memory."""
-    pairs = []
-    for scene in scenes:
-        picture = scene.load()
-        picture.thumbnail((1920, 1920))
-        # A crowd holds signs with no box of their own, which must not pass for background.
-        for crowd in (scene.crowds * np.tile(picture.size, 2)).round().astype(int).tolist():
-            picture.paste("grey", crowd)
-        pairs.append((picture, scene.boxes_on(picture)))
-    return pairs
+    return list(in_order(_backdrop, scenes))
+
+
+def _backdrop(scene: MarkedScene) -> tuple[Image.Image, Boxes]:
+    picture = scene.load()
+    picture.thumbnail((1920, 1920))
+    # A crowd holds signs with no box of their own, which must not pass for background.
+    for crowd in (scene.crowds * np.tile(picture.size, 2)).round().astype(int).tolist():
+        picture.paste("grey", tuple(crowd))
+    return picture, scene.boxes_on(picture)

@@ -13,6 +13,7 @@ from signsight.errors import SignsightError
 from signsight.recognition.pool import Item, Result, mapped
 from signsight.recognition.session import keep_to_one_core
 
+_MOST_FORKS = 16
 _work: Callable[[Any], Any]
 
 
@@ -20,7 +21,11 @@ def fork_count() -> int:
     """How many copies can run at once. Outside Linux, forking is unsafe or impossible."""
     if sys.platform != "linux" or multiprocessing.current_process().daemon:
         return 1
-    return len(os.sched_getaffinity(0))
+    try:
+        multiprocessing.get_context("fork").Lock()
+    except (OSError, ImportError):  # Some containers have no /dev/shm, which a pool needs.
+        return 1
+    return min(_MOST_FORKS, len(os.sched_getaffinity(0)))
 
 
 def in_forks(

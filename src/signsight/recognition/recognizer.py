@@ -32,7 +32,7 @@ class Recognizer:
     """A classifier and a detector, each `shipped`, a run folder or an `.onnx` file.
 
     `providers` and `threads` go to ONNX Runtime. It is safe across threads, and it pickles. With
-    `fork`, hundreds of small pictures go to copies of the process, which is quicker than threads.
+    `fork`, hundreds of small files go to copies of the process, which is quicker than threads.
     """
 
     def __init__(

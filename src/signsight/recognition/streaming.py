@@ -41,6 +41,8 @@ def streamed(
 ) -> Iterator[T]:
     """The results of `work` on one batch after another. A folder stands for its pictures."""
     batches = batched(_each(sources), weight)
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    may_fork &= all(isinstance(source, str | os.PathLike) for source in listed)
     first = list(islice(batches, _BATCHES_TO_FORK if may_fork else 2))
     if len(first) < 2:
         yield from chain.from_iterable(map(work, first))

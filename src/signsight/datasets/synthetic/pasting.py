@@ -39,7 +39,7 @@ def posed(face: Face, side: float, random: Generator) -> Image.Image:
         @ np.linalg.inv(forward)
         @ np.array([(1 / scale, 0, low[0]), (0, 1 / scale, low[1]), (0, 0, 1)])
     )
-    size = np.ceil(extent * scale).astype(int).tolist()
+    size = tuple(np.ceil(extent * scale).astype(int).tolist())
     data = (backward / backward[2, 2]).ravel()[:8].tolist()
     sign = picture.transform(size, Image.Transform.PERSPECTIVE, data, Image.Resampling.BILINEAR)
     sign = sign.crop(sign.getbbox())
