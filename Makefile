@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 DATA ?= gtsrb
 SHIPPED := src/signsight/recognition/shipped
 
-.PHONY: demo test lint test-backbones test-wheel benchmark weights
+.PHONY: demo test lint test-backbones test-oldest test-wheel benchmark weights
 
 demo: $(VENV)/.plain
 	$(BIN)/signsight demo
@@ -21,6 +21,11 @@ lint: $(VENV)/.dev
 # timm needs torchvision, which needs a PyTorch build that matches it: hence a second environment.
 test-backbones: $(VENV)-backbones/.installed
 	$(VENV)-backbones/bin/pytest tests/training/test_backbones.py
+
+# Reading and rendering pictures, with the oldest releases that pyproject.toml allows laid on top.
+test-oldest: $(VENV)/.dev
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $(VENV)-oldest pillow==11.3.0 numpy==2.0.0 onnxruntime==1.21.0
+	PYTHONPATH=$(abspath $(VENV)-oldest) $(BIN)/pytest tests/test_images.py tests/datasets/test_synthetic.py tests/recognition/test_recognizer.py
 
 # Builds the wheel, and uses it in a clean environment outside the checkout.
 test-wheel: $(VENV)/.dev

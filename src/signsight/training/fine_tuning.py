@@ -24,7 +24,6 @@ from signsight.training.fitting import Step
 from signsight.training.hardware import Hardware
 from signsight.training.memory import Memory, halves
 from signsight.training.networks import trained_network
-from signsight.training.optimisers import build_optimisers
 
 _ENOUGH_TO_CALIBRATE = 100
 
@@ -46,7 +45,6 @@ class FineTuneFit(ClassifierFit):
         self.digest += f"-{base.summary.data_digest}"
         self._inherit()
         self._fix_early_layers()
-        self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
 
     def _fix_early_layers(self) -> None:
         modules, share = list(self.network.modules()), self.recipe.network.fixed

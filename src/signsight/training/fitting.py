@@ -4,6 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,11 @@ class Fit(ABC):
         self.kept_weights: dict[str, Tensor] = {}
         self.seed()
         self.network: nn.Sequential = build_network(recipe, len(labels)).to(hardware.device)
-        self.optimisers = build_optimisers(self.network, recipe.optimiser, hardware.dtype)
+
+    @cached_property
+    def optimisers(self) -> list[torch.optim.Optimizer]:
+        """Built on first use, when a subclass has settled which layers learn."""
+        return build_optimisers(self.network, self.recipe.optimiser, self.hardware.dtype)
 
     @abstractmethod
     def describe(self) -> str:
