@@ -1,9 +1,12 @@
+import gc
 import os
 import signal
 import subprocess
 import sys
 import time
+import weakref
 from contextlib import suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +88,40 @@ def test_a_fault_gives_one_line_and_leaves_no_fork(fault, status, message, crops
     while any(map(is_running, forks)) and time.monotonic() < deadline:
         time.sleep(0.01)
     assert forks and not any(map(is_running, forks))
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_the_work_is_done_though_not_every_fork_can_start(allowed, monkeypatch):
+    turns = iter(range(9))
+
+    def scarce(fork=os.fork):
+        if next(turns) >= allowed:
+            raise BlockingIOError
+        return fork()
+
+    monkeypatch.setattr(os, "fork", scarce)
+    assert list(forking.in_forks(str, range(20), 3)) == list(map(str, range(20)))
+
+
+def test_a_fork_that_dies_in_the_middle_of_its_answer_is_reported():
+    def work(_):
+        def half(pipe, content):
+            os.write(pipe.fileno(), content[:3])
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        Connection._send = half
+
+    with pytest.raises(signsight.SignsightError, match="killed"):
+        list(forking.in_forks(work, range(20), 2))
+
+
+def test_a_fork_leaves_the_garbage_of_its_parent_alone():
+    cycle = [signsight.Recognizer()]
+    cycle.append(cycle)
+    watched = weakref.ref(cycle[0])
+    gc.collect()
+    del cycle
+    assert list(forking.in_forks(lambda _: (gc.collect(), bool(watched()))[1], [0], 1)) == [True]
 
 
 def test_rendering_does_not_depend_on_the_number_of_cores(monkeypatch):

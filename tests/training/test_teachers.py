@@ -51,8 +51,9 @@ def test_the_shipped_recipes_run_one_after_the_other(two_classes, tmp_path, brie
     brief |= {"network.width": 0.25, "data.rendered": 40, "data.rendered_per_epoch": 20}
     teacher = signsight.train(two_classes, "teacher", out=tmp_path / "a", settings=brief)
     student = signsight.train(
-        two_classes, "student", out=tmp_path / "b", settings=brief, teachers=[teacher]
+        two_classes, "student", out=tmp_path / "b", settings=brief, teachers=teacher
     )
+    assert signsight.train(two_classes, out=student.folder, resume=True).history == student.history
     assert student.summary.labels == teacher.summary.labels
     assert str(tmp_path) not in (student.folder / "recipe.toml").read_text()
 
@@ -73,6 +74,11 @@ def test_a_wrong_call_is_refused_at_once(data, options, cause, two_classes, tmp_
     outcome = command("train", data, "--out", tmp_path / "run", *options)
     assert (outcome.status, cause in outcome.err) == (2, True), outcome.err
     assert not (tmp_path / "run").exists()
+
+
+def test_tune_refuses_a_recipe_with_teachers(tmp_path, command):
+    outcome = command("tune", "drawn", "--recipe", "student", "--out", tmp_path / "search")
+    assert (outcome.status, "teachers" in outcome.err) == (2, True)
 
 
 def test_a_student_that_rejects_needs_a_teacher_that_does(drawn_run, tmp_path):

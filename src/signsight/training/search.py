@@ -62,6 +62,8 @@ def tune(
     base = choose_recipe(folder / _BASE_NAME, recipe, settings or {}, resume)
     if classifier_recipe(base, "tune").network.start:
         raise UsageError("tune trains from scratch, so its recipe cannot have a network.start")
+    if base.optimiser.distillation:
+        raise UsageError("tune has no teachers, so its recipe cannot have optimiser.distillation")
     with use_hardware(device) as hardware:
         dataset = load_dataset(data, base.input.size, split_by=base.data.split_by)
         digest = dataset.training_digest()

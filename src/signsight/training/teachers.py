@@ -23,7 +23,10 @@ class Teacher:
             raise UsageError(f"{run.folder} is a detector, and a teacher must be a classifier")
         places = places_among(run.summary.labels, labels)
         if lacking := [x.name for x, place in zip(labels, places, strict=True) if place < 0]:
-            raise UsageError(f"the teacher {run.folder} does not know {first_few(lacking)}")
+            raise UsageError(
+                f"the teacher {run.folder} does not know {first_few(lacking)}; "
+                "it needs every class of the new model"
+            )
         if rejects and not run.recipe.network.rejects:
             raise UsageError(f"the teacher {run.folder} needs network.rejects, as this recipe has")
         network = trained_network(run)

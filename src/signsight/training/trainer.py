@@ -1,5 +1,6 @@
 """Train a recipe into a run folder."""
 
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -49,9 +50,9 @@ def train(
     start: PathLike | None = None,
     add: bool = False,
     designs: PathLike | None = None,
-    backgrounds: Sequence[PathLike] = (),
+    backgrounds: PathLike | Sequence[PathLike] = (),
     crops: PathLike | None = None,
-    teachers: Sequence[PathLike] = (),
+    teachers: PathLike | Sequence[PathLike] = (),
 ) -> Run:
     """Train on a data set, and write the run to the folder `out`. The test split is never scored.
 
@@ -63,6 +64,8 @@ def train(
     `teachers` are runs whose averaged answers the network learns to give.
     """
     folder = Path(out)
+    teachers = [teachers] if isinstance(teachers, str | os.PathLike) else teachers
+    backgrounds = [backgrounds] if isinstance(backgrounds, str | os.PathLike) else backgrounds
     changes = {**(settings or {}), **({} if seed is None else {"seed": seed})}
     stored = folder / run_folder.RECIPE_NAME
     changes |= {"network.adds": True} if add else {}
@@ -72,10 +75,6 @@ def train(
     if start:
         recipe = inheriting(load_recipe(recipe or resumed or "fine-tune"), start, changes)
     chosen = choose_recipe(stored, recipe, changes, resume)
-    if chosen.optimiser.distillation and not teachers:
-        raise UsageError(f"the recipe {chosen.name} learns from teachers: give --teacher RUN")
-    if teachers and not chosen.optimiser.distillation:
-        raise UsageError("--teacher would have no effect: it needs optimiser.distillation")
     with use_hardware(device) as hardware, ExitStack() as opened:
         dataset: Dataset | SceneSet
         if chosen.detects:
@@ -119,6 +118,10 @@ def _begin(
         )
     if crops and not (recipe.detects and designs):
         raise UsageError("--crops needs the recipe detector, and --designs to cut the signs out by")
+    if recipe.optimiser.distillation and not teachers:
+        raise UsageError("this recipe sets optimiser.distillation: give --teacher RUN")
+    if teachers and not recipe.optimiser.distillation:
+        raise UsageError("--teacher would have no effect: it needs optimiser.distillation")
     base, taught_by = base_of(recipe), list(map(run_folder.open_run, teachers))
     if isinstance(data, SceneSet):
         detector = DetectorFit(data, read_material(designs, backgrounds, crops), recipe, hardware)
