@@ -45,6 +45,8 @@ weights: $(VENV)/.dev
 	cp runs/second/*.* $(SHIPPED)/classifier
 	$(TRAIN) gtsrb --recipe harden --from shipped --backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/third
 	cp runs/third/*.* $(SHIPPED)/classifier
+	$(TRAIN) gtsrb --recipe distil --from shipped --teacher runs/third --teacher runs/second --backgrounds gtsdb --backgrounds $(PHOTOS) --out runs/fourth
+	cp runs/fourth/*.* $(SHIPPED)/classifier
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -72,5 +72,5 @@ def test_a_newer_or_damaged_run_is_refused(tmp_path):
 
 
 def test_the_shipped_weights_come_from_the_shipped_recipe():
-    assert open_run("shipped").recipe == inheriting(load_recipe("harden"), "shipped", {})
+    assert open_run("shipped").recipe == inheriting(load_recipe("distil"), "shipped", {})
     assert open_run("shipped-detector").recipe == load_recipe("detector")

@@ -47,21 +47,20 @@ def test_what_only_the_teacher_can_name_is_for_the_student_to_reject():
     np.testing.assert_allclose(answers.sum(1), 1, atol=1e-5)
 
 
-def test_the_shipped_recipes_run_one_after_the_other(two_classes, tmp_path, brief):
-    brief |= {"network.width": 0.25, "data.rendered": 40, "data.rendered_per_epoch": 20}
-    teacher = signsight.train(two_classes, "teacher", out=tmp_path / "a", settings=brief)
-    student = signsight.train(
-        two_classes, "student", out=tmp_path / "b", settings=brief, teachers=teacher
+def test_a_run_is_its_own_start_and_teacher(two_classes, tmp_path, brief):
+    brief |= {"data.rendered": 40, "data.rendered_per_epoch": 20}
+    first = signsight.train(two_classes, "shipped", out=tmp_path / "a", settings=brief)
+    second = signsight.train(
+        two_classes, "distil", out=tmp_path / "b", settings=brief, start=first, teachers=first
     )
-    assert signsight.train(two_classes, out=student.folder, resume=True).history == student.history
-    assert student.summary.labels == teacher.summary.labels
-    assert str(tmp_path) not in (student.folder / "recipe.toml").read_text()
+    assert second.summary.labels == first.summary.labels
+    assert signsight.train(two_classes, out=second.folder, resume=True).history == second.history
 
 
 @pytest.mark.parametrize(
     ("data", "options", "cause"),
     [
-        ("drawn", ["--recipe", "student"], "give --teacher"),
+        ("drawn", ["--recipe", "distil"], "give --teacher"),
         ("drawn", ["--teacher", "shipped", "--set", "optimiser.distillation=0"], "no effect"),
         ("drawn", ["--teacher", "nowhere"], "nowhere"),
         ("drawn", ["--teacher", "shipped-detector"], "is a detector"),
@@ -77,13 +76,13 @@ def test_a_wrong_call_is_refused_at_once(data, options, cause, two_classes, tmp_
 
 
 def test_tune_refuses_a_recipe_with_teachers(tmp_path, command):
-    outcome = command("tune", "drawn", "--recipe", "student", "--out", tmp_path / "search")
+    outcome = command("tune", "drawn", "--recipe", "distil", "--out", tmp_path / "search")
     assert (outcome.status, "teachers" in outcome.err) == (2, True)
 
 
 def test_a_student_that_rejects_needs_a_teacher_that_does(drawn_run, tmp_path):
     with pytest.raises(UsageError, match=r"network\.rejects"):
-        signsight.train("drawn", "student", out=tmp_path / "run", teachers=[drawn_run])
+        signsight.train("drawn", "distil", out=tmp_path / "run", teachers=[drawn_run])
 
 
 def test_resuming_needs_the_same_teachers_wherever_they_lie(

@@ -46,7 +46,7 @@ def test_tensorboard_has_the_curves_and_the_graph(drawn_run):
 
 
 @pytest.mark.parametrize(
-    "recipe", sorted(set(built_in_recipes()) - {"imagenet", "detector", "refine", "student"})
+    "recipe", sorted(set(built_in_recipes()) - {"imagenet", "detector", "refine", "distil"})
 )
 def test_every_recipe_trains_and_its_file_agrees(recipe, two_classes, tmp_path, brief):
     settings = {**brief, "network.width": 0.25, "data.fill_to": 20, "export.int8": False}

@@ -19,8 +19,8 @@ RecipeName = Annotated[
     Option(
         "--recipe",
         metavar="NAME_OR_FILE",
-        help="fast (the default), quick, tiny, fine-tune, shipped, refine, harden, teacher, "
-        "student, detector, lenet, lenet-dropout, lenet-multiscale, "
+        help="fast (the default), quick, tiny, fine-tune, shipped, refine, harden, distil, "
+        "detector, lenet, lenet-dropout, lenet-multiscale, "
         "alexnet, googlenet, imagenet, or a TOML file.",
     ),
 ]

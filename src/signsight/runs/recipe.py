@@ -51,7 +51,6 @@ class Network(_Section):
     name: Literal[
         "compact",
         "deep",
-        "residual",
         "detector",
         "lenet",
         "lenet-dropout",
