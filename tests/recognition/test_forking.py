@@ -74,6 +74,8 @@ def test_a_fault_gives_one_line_and_leaves_no_fork(fault, status, message, crops
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and so would the command.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         run.stdout.readline()
         fault(run, forks := forks_of(run.pid))
